@@ -1,0 +1,22 @@
+# One library a folder. Each may use only those that it names, so data flows one way.
+function(layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC fmt::fmt Boost::headers ${ARGN})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
+    add_subdirectory(${name})
+  endif()
+endfunction()
+
+layer(text)
+layer(os text Threads::Threads)
+layer(scenario text $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> nlohmann_json::nlohmann_json)
+layer(history scenario)
+layer(judge history)
+layer(report history)
+layer(traffic history os CURL::libcurl OpenSSL::SSL PkgConfig::nghttp2 ZLIB::ZLIB)
+layer(launch history os CURL::libcurl Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>)
+layer(drill judge launch traffic)
+
+add_subdirectory(cli)

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenario/words.hpp"
+#include "text/duration.hpp"
+#include "text/signal.hpp"
+
+namespace stopdrill {
+
+/// A moment on one drill's monotonic clock, which starts with the drill.
+using Time = Duration;
+
+/// What keeps a piece of work unfinished. With `none` it is the route's own latency.
+BOOST_DEFINE_ENUM_CLASS(Hold, none, dependency, body, head, reader)
+
+/// A request, a stream, or one run of a job.
+struct Work {
+  std::string job;              ///< A job's id; empty for a request.
+  bool by_replacement = false;  ///< The job ran on the instance that followed the stopped one.
+  Hold hold = Hold::none;
+  bool reused = false;  ///< Sent on a connection that had served a request before.
+
+  Time sent{};                   ///< For a job, when it started.
+  std::optional<Time> read;      ///< First seen read by the target, or started.
+  std::optional<Time> settled;   ///< Seen still open a settling time after `read`.
+  std::optional<Time> released;  ///< We ended its hold.
+  std::optional<Time> answered;  ///< The response began.
+  Time ended{};
+
+  Outcome wire = Outcome::timeout;     ///< How it ended, as the client saw it.
+  Outcome outcome = Outcome::timeout;  ///< The judge's: `wire`, weighed against the status and baseline.
+  int curl = 0;
+  int status = 0;
+  std::optional<int> grpc_status;
+  std::optional<int> close_code;  ///< Of a WebSocket's close frame.
+  std::uint64_t length = 0;       ///< Of the response body.
+  std::uint32_t digest = 0;       ///< CRC-32 of the response body.
+  bool body_matched = true;       ///< By --expect-body.
+  bool event_stream = false;      ///< The response is `text/event-stream`.
+  bool close_notice = false;      ///< The response said `Connection: close`, or a GOAWAY came.
+  bool unprocessed = false;       ///< Certainly never run: no connection, a refused stream, or past GOAWAY.
+  std::string detail;             ///< nginx's reason, or the protocol's.
+};
+
+BOOST_DEFINE_ENUM_CLASS(EventKind,
+                        started,            // the target's process exists
+                        listening,          //
+                        ready,              //
+                        hook_began,         // the pre-stop hook
+                        hook_ended,         // detail: why it failed, if it did
+                        proved,             // the state that the drill wants has been reached
+                        frozen,             //
+                        signal,             // just before sending; detail: its name
+                        delivered,          // just after sending the first
+                        listener_closed,    //
+                        routing_ended,      // no new work is sent from here on
+                        stayed_ready,       // the last readiness probe that succeeded after the signal
+                        unready,            // the first that did not
+                        goaway,             //
+                        served_again,       // a draining target took more on a connection, with no notice
+                        dependency_closed,  // hung up while a reply was held; detail: its name
+                        killed,             // SIGKILL at the end of the grace period
+                        exited,             //
+                        swept,              // we killed the orphans
+                        log_matched,        // the next --expect-log; detail: the pattern
+                        after_failed,       // detail: how, and its last output
+                        replaced,           // the next instance was started
+                        switched)           // nginx sends to the next instance only
+
+struct Event {
+  Time at{};
+  EventKind kind{};
+  std::string detail;
+};
+
+struct Exit {
+  std::optional<int> code;
+  std::optional<Signal> signal;
+  Duration after{};     ///< Since the first signal.
+  bool killed = false;  ///< It was still running when the grace period ended.
+  bool out_of_memory = false;
+};
+
+BOOST_DEFINE_ENUM_CLASS(Runtime, unknown, go, node, python, jvm, ruby, cpp, nginx, shell, npm, init)
+
+struct Process {
+  int pid = 0;  ///< As the target sees it: 1 for the first of a container.
+  std::string command;
+  Runtime runtime = Runtime::unknown;
+  bool handles_signal = false;  ///< It catches or blocks the drill's signal.
+  bool stopped = false;
+};
+
+struct LogLine {
+  Time at{};
+  std::string text;  ///< Any bytes but a newline.
+  bool cut = false;  ///< The rest of a long line was left out.
+};
+
+/// The digest of a response body's first bytes.
+struct Prefix {
+  std::uint64_t length = 0;
+  std::uint32_t digest = 0;
+};
+
+/// Which drill to run, and how.
+struct Order {
+  Drill name = Drill::quiet;
+  int repeat = 0;
+  Signal signal = Signal::term;
+  std::optional<Duration> at;
+  bool again = false;             ///< A second try, alone, to confirm what the first showed.
+  std::optional<Drill> controls;  ///< For `control`: whose traffic it repeats.
+
+  bool operator==(const Order&) const = default;
+};
+
+/// The judge's word on one drill. `unproved`: no fault, but the drill did not reach its state.
+BOOST_DEFINE_ENUM_CLASS(Mark, ok, unproved, warn, fail)
+
+/// What one lifetime of the target recorded.
+struct History : Order {
+  bool alone = false;      ///< No other instance ran meanwhile.
+  bool proxied = false;    ///< Its requests went through nginx.
+  bool container = false;  //
+  bool witnessed = true;   ///< The target's sockets were in sight, so `Work::read` is proof.
+  std::string listener;    ///< The address that was tested.
+  std::string unstaged;    ///< Why the drill could not reach its state, if so.
+
+  std::vector<Work> requests;
+  std::vector<Event> events;       ///< In order of time.
+  std::optional<Exit> exit;        ///< None if it was not asked to stop.
+  std::vector<Process> tree;       ///< Before the signal; the main process first.
+  std::vector<Process> survivors;  ///< When we killed or swept it.
+  int open_connections = 0;        ///< Idle or silent ones of ours, when we killed it.
+  std::vector<LogLine> log;        ///< The last lines.
+  std::uint64_t log_omitted = 0;
+  std::vector<std::string> enqueued;  ///< Job ids; the marker last.
+  std::vector<Prefix> prefixes;       ///< Of a control's response, at the lengths in doubt.
+
+  // The judge's.
+  Mark mark = Mark::unproved;
+  std::string summary;                  ///< `8 in flight: 8 empty reply (curl 52)`
+  std::optional<Duration> drain_shown;  ///< Set if this drill is proof enough for a pass.
+
+  /// The first event of a kind.
+  const Event* event(EventKind kind) const;
+  std::optional<Time> time_of(EventKind kind) const;
+
+  /// Whether the target had read the work, and not finished it, when the signal came.
+  bool in_flight(const Work& work) const;
+  int in_flight() const;
+
+  /// How many requests ended in each way after the signal, leaving out outcomes with none.
+  std::vector<std::pair<Outcome, int>> outcomes() const;
+};
+
+}  // namespace stopdrill

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "text/duration.hpp"
+#include "text/signal.hpp"
+
+namespace stopdrill {
+
+/// Who gets a signal.
+enum class Reach { main, tree };
+
+/// How a supervisor stops its target.
+struct Platform {
+  std::string_view name;
+  Signal signal = Signal::term;
+  bool image_signal = false;  ///< An image's STOPSIGNAL replaces `signal`.
+  Reach signal_reach = Reach::main;
+  Duration grace = 10s;       ///< From the start of the pre-stop hook to SIGKILL.
+  Duration least_grace = 0s;  ///< From the signal to SIGKILL, however long the hook took.
+  Reach kill_reach = Reach::tree;
+  std::optional<Duration> lag;  ///< How long its balancer goes on routing; none without a balancer.
+  bool repeats_signal = false;
+  bool has_init = false;    ///< An image's command does not run as PID 1.
+  std::string_view source;  ///< Where the row comes from, for the manual.
+};
+
+std::span<const Platform> platforms();
+
+/// Throws a bad-input Error that lists the names.
+const Platform& platform_named(std::string_view name);
+
+}  // namespace stopdrill

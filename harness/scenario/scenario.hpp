@@ -1,0 +1,141 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenario/platform.hpp"
+#include "scenario/words.hpp"
+
+namespace stopdrill {
+
+struct Variable {
+  std::string name;
+  std::string value;
+};
+
+/// Something to start: a command, or an image with the arguments that replace its CMD.
+/// Any text in it may hold placeholders.
+struct Program {
+  std::vector<std::string> command;
+  std::string image;
+  std::vector<Variable> env;
+  std::string cwd;     ///< Absolute, or empty for ours. Hooks run there too. Not passed into a container.
+  std::string before;  ///< A shell command, run once before each start.
+  std::optional<int> port;
+
+  // Only with an image.
+  bool init = false;
+  std::vector<std::string> entrypoint;  ///< Replaces the image's, unless empty.
+  std::vector<std::string> volumes;     ///< `SOURCE:PATH[:OPTIONS]`; a source folder is absolute.
+  std::string network;
+  std::string user;
+  std::string workdir;
+};
+
+/// A companion of the target. It is ready when its log matches `ready_log` or, without that, when it
+/// listens on its port.
+struct Service {
+  std::string name;
+  Program program;
+  std::string ready_log;
+};
+
+struct Dependency {
+  std::string name;
+  std::string address;  ///< `HOST:PORT`, or a service's placeholder.
+};
+
+struct SignalStep {
+  Signal signal = Signal::term;
+  Duration after{};  ///< Since the step before.
+};
+
+/// The hook that runs before the signal. At most one field is set.
+struct PreStop {
+  Duration sleep{};
+  std::vector<std::string> command;  ///< Shell text from the user is `/bin/sh -c TEXT`.
+  std::string get;                   ///< A path on the target, from a manifest's `httpGet`.
+};
+
+struct Expectation {
+  std::optional<Verdict> verdict;
+  std::vector<FindingId> findings;
+  std::vector<Outcome> outcomes;
+};
+
+/// A target, a request, a platform and a choice of drills. Fields are the options, checked; an empty
+/// one was not given.
+struct Scenario {
+  std::string name;
+  std::string file;
+  std::vector<std::string> notes;  ///< What reading it could not resolve; shown with the result.
+
+  Program target;
+  std::string unix_socket;
+  std::string ready;
+  Duration start_timeout = 30s;
+  Via via = Via::direct;
+  std::vector<Dependency> dependencies;
+  std::vector<Service> services;
+
+  Protocol protocol = Protocol::http;
+  std::string path = "/";
+  std::string method = "GET";        ///< As in curl, POST when there is data and no -X. POST for gRPC.
+  std::vector<std::string> headers;  ///< `Name: value`.
+  std::optional<std::string> data;   ///< The bytes to send, also when they came from `data_file`.
+  std::string data_file;
+  std::vector<int> expect_status;
+  std::string expect_body;
+  std::optional<Duration> timeout;
+  int concurrency = 8;
+  bool tls = false;  ///< Also set by https, h2, `cacert` and `cert`.
+  std::string cacert;
+  std::string cert;
+  std::string key;
+
+  std::string platform = "process";  ///< `docker` for an image, unless another was given.
+  std::vector<Signal> signals;       ///< Each gets lifetimes of its own; none means the platform's.
+  std::vector<SignalStep> schedule;  ///< The `signals:` key. Excludes `signals`.
+  std::vector<Duration> at;
+  std::optional<Duration> grace;
+  std::optional<Duration> hold;
+  std::optional<Duration> lag;
+  PreStop pre_stop;
+
+  std::string enqueue;
+  std::string job_started;
+  std::string job_done;
+  Duration recover = 30s;
+
+  std::vector<Drill> drills;
+  bool all_drills = false;
+  bool strict = false;
+  std::vector<FindingId> allow;
+  std::optional<Duration> max_exit;
+  std::vector<std::string> expect_log;
+  std::string after;
+  int repeat = 1;
+  std::optional<Expectation> expect;
+
+  bool is_worker() const { return !enqueue.empty(); }
+  bool is_http2() const {
+    return protocol == Protocol::h2 || protocol == Protocol::h2c || protocol == Protocol::grpc;
+  }
+  /// Whether the work is a stream that only the target's shutdown ends.
+  bool is_endless() const {
+    return protocol == Protocol::websocket || protocol == Protocol::sse ||
+           (protocol == Protocol::grpc && path == "/grpc.health.v1.Health/Watch");
+  }
+  /// Whether sending the request many times changes nothing. Any gRPC call but a health check might.
+  bool is_safe() const {
+    if (protocol == Protocol::grpc) return path.starts_with("/grpc.health.v1.Health/");
+    return method == "GET" || method == "HEAD" || method == "OPTIONS";
+  }
+  Duration baseline_timeout() const { return timeout.value_or(30s); }
+  Duration hold_time() const { return hold.value_or(200ms); }
+  Duration grace_period() const { return grace.value_or(platform_named(platform).grace); }
+  std::optional<Duration> routing_lag() const { return lag ? lag : platform_named(platform).lag; }
+};
+
+}  // namespace stopdrill
