@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "scenario/scenario.hpp"
+
+namespace stopdrill {
+
+/// The response header in which nginx gives its connection number and the bytes that it sent upstream.
+inline constexpr std::string_view proxy_header = "x-stopdrill-proxy";
+
+struct NginxSetup {
+  std::string listen;    ///< `127.0.0.1:PORT`
+  std::string upstream;  ///< `HOST:PORT` or `unix:PATH`
+  bool as_root = false;  ///< Keeps the worker from dropping to a user who cannot reach a private socket.
+  int connections = 1024;
+};
+
+/// A private nginx that neither retries nor buffers. Its paths are relative to the prefix (`nginx -p`),
+/// and it logs to standard error. Clients reach it without TLS.
+std::string nginx_config(const Scenario& scenario, const NginxSetup& setup);
+
+}  // namespace stopdrill
