@@ -1,0 +1,20 @@
+#pragma once
+
+#include "options.hpp"
+
+// One file each. The result is the exit code; main.cpp has the names and the options.
+namespace stopdrill::target {
+
+int abrupt(const Options& options);
+int panic(const Options& options);
+int unawaited(const Options& options);
+int cancel(const Options& options);
+int deaf(const Options& options);
+int sleepy(const Options& options);
+int drain(const Options& options);
+int deadline(const Options& options);
+int lame_duck(const Options& options);
+int prefork(const Options& options);
+int handoff(const Options& options);
+
+}  // namespace stopdrill::target
