@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,9 @@
 #include "history/result.hpp"
 
 namespace stopdrill {
+
+/// A mask is this, a name, and `]`.
+inline constexpr std::string_view mask_opening = "[secret:";
 
 /// The values that no output may show. Each is replaced by `[secret:NAME]`, where NAME says where it came
 /// from and can name an environment variable.
@@ -31,7 +35,9 @@ class Secrets {
   std::string replace(std::string_view text, bool cut) const;
   std::string mask(std::string_view text, bool cut) const;
 
+  std::set<std::string> values_;
   std::map<std::string, std::string, std::less<>> names_;  ///< By each spelling of each value.
+  std::map<std::string, int> uses_;                        ///< How many values came under each name.
 };
 
 }  // namespace stopdrill

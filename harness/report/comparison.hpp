@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "history/result.hpp"
+
+namespace stopdrill {
+
+/// The targets of a run, set against each other.
+struct Comparison {
+  /// Its lines: a median then its range, or one outcome a line.
+  using Cell = std::vector<std::string>;
+  static constexpr std::array headings = {"target",   "verdict", "completed", "lost",
+                                          "listener", "exit",    "how"};
+
+  std::vector<std::array<Cell, headings.size()>> rows;  ///< In the order of the scenarios.
+  std::vector<const History*> drills;                   ///< The main drill of each that has one.
+  std::string legend;
+  std::string best;  ///< Which, and why.
+};
+
+Comparison compare_targets(const Run& run);
+
+}  // namespace stopdrill

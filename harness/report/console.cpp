@@ -1,0 +1,158 @@
+#include "report/console.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "report/destination.hpp"
+#include "report/digest.hpp"
+#include "report/terminal.hpp"
+#include "text/printable.hpp"
+
+namespace stopdrill {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration long_wait = 2s;
+constexpr Duration frame = 100ms;
+constexpr const char* spinner[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+struct Wait {
+  std::string scenario;  ///< As given: it only tells waits apart.
+  Order drill;
+  std::string who;
+  std::string what;
+  Clock::time_point since = Clock::now();
+};
+
+}  // namespace
+
+/// The console's state. `mutex` guards all of it, and the descriptor.
+class Console::Progress {
+ public:
+  Progress(int descriptor, Secrets secrets, std::size_t scenarios)
+      : descriptor(descriptor), secrets(std::move(secrets)), scenarios(scenarios) {}
+
+  /// Prints whole lines above the status line.
+  void print(const std::string& lines) {
+    const std::string status = live && !waits.empty() ? status_line() : "";
+    write_all(descriptor, (status_shown_ ? "\r\x1b[K" : "") + lines + status);
+    status_shown_ = !status.empty();
+  }
+
+  void start_timer() {
+    if (timer_.joinable()) return;
+    timer_ = std::jthread([this](const std::stop_token& stop) {
+      std::condition_variable_any never;
+      std::unique_lock lock(mutex);
+      while (!never.wait_for(lock, stop, frame, [&] { return stop.stop_requested(); }))
+        print(live ? "" : long_waits());
+    });
+  }
+
+  const int descriptor;
+  const Secrets secrets;
+  const std::size_t scenarios;
+  const bool live = isatty(descriptor) && variable("TERM") != "dumb";
+  const Pen pen{live && variable("NO_COLOR").empty()};
+
+  std::mutex mutex;
+  std::vector<Wait> waits;                     ///< The oldest first.
+  std::map<std::size_t, std::string> pending;  ///< Lines of scenarios that finished out of turn.
+  std::size_t listed = 0;
+
+ private:
+  std::string status_line() const {
+    const Wait& oldest = waits.front();
+    const auto now = Clock::now();
+    std::string line = fmt::format("{} ", spinner[now.time_since_epoch() / frame % std::size(spinner)]);
+    if (scenarios > 1) line += fmt::format("{}/{} ", listed + pending.size(), scenarios);
+    line += oldest.who;
+    if (now - oldest.since >= long_wait)
+      line += fmt::format(": {} s waiting for {}", (now - oldest.since) / 1s, oldest.what);
+    else if (waits.size() > 1)
+      line += fmt::format(" and {} more", waits.size() - 1);
+    winsize size{};
+    ioctl(descriptor, TIOCGWINSZ, &size);
+    // A line that wraps could not be erased.
+    return pen(Ink::dim, clipped(printable(line), (size.ws_col > 1 ? size.ws_col : page_width) - 1));
+  }
+
+  /// Each is told once a scenario, however many drills and repeats wait for it.
+  std::string long_waits() {
+    std::string lines;
+    for (const Wait& wait : waits)
+      if (Clock::now() - wait.since >= long_wait && told_.emplace(wait.scenario, wait.what).second)
+        lines += wrapped("", fmt::format("{}: waiting for {}", wait.who, wait.what), 2);
+    return lines;
+  }
+
+  std::set<std::pair<std::string, std::string>> told_;
+  bool status_shown_ = false;
+  std::jthread timer_;  ///< Last, so that it ends before what it reads.
+};
+
+Console::Console(const Outputs& outputs, Secrets secrets, std::size_t scenarios)
+    : progress_(std::make_unique<Progress>(outputs.takes_stdout() ? STDERR_FILENO : STDOUT_FILENO,
+                                           std::move(secrets), scenarios)) {}
+
+Console::~Console() {
+  const std::scoped_lock lock(progress_->mutex);
+  progress_->waits.clear();
+  progress_->print("");
+}
+
+void Console::notice(const Scenario& scenario, const std::string& text) {
+  const std::scoped_lock lock(progress_->mutex);
+  const std::string line = progress_->scenarios > 1 ? scenario.name + ": " + text : text;
+  progress_->print(wrapped("", progress_->secrets.mask(line), 2));
+}
+
+void Console::waiting(const Scenario& scenario, const Order& drill, const std::string& what) {
+  ended(scenario, drill);
+  const std::scoped_lock lock(progress_->mutex);
+  const std::string who = (progress_->scenarios > 1 ? scenario.name + ", " : "") + label_of(scenario, drill);
+  progress_->waits.push_back(
+      {scenario.name, drill, progress_->secrets.mask(who), progress_->secrets.mask(what)});
+  progress_->start_timer();
+}
+
+void Console::ended(const Scenario& scenario, const Order& drill) {
+  const std::scoped_lock lock(progress_->mutex);
+  std::erase_if(progress_->waits,
+                [&](const Wait& wait) { return wait.drill == drill && wait.scenario == scenario.name; });
+}
+
+void Console::finished(std::size_t index, const Result& result) {
+  const std::scoped_lock lock(progress_->mutex);
+  std::erase_if(progress_->waits, [&](const Wait& wait) { return wait.scenario == result.scenario.name; });
+  if (progress_->scenarios > 1)
+    progress_->pending[index] =
+        scenario_line(progress_->secrets.mask(result.scenario.name), result, progress_->pen);
+  std::string lines;
+  while (const auto next = progress_->pending.extract(progress_->listed)) {
+    lines += next.mapped();
+    ++progress_->listed;
+  }
+  progress_->print(lines);
+}
+
+void Console::report(const Run& run) {
+  const std::scoped_lock lock(progress_->mutex);
+  progress_->waits.clear();
+  progress_->print(terminal_rest(run, progress_->listed, progress_->pen));
+}
+
+}  // namespace stopdrill

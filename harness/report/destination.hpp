@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Where text goes: `-` for standard output, a file, or a device or pipe.
+namespace stopdrill {
+
+bool is_stdout(const std::string& path);
+
+/// The same for two paths only if a report to one would spoil a report to the other.
+std::string identity_of(const std::string& path);
+
+/// Throws std::system_error unless `write_whole` could write there now. Changes nothing.
+void check_writable(const std::string& path);
+
+/// Replaces a file in one step, so that it is never seen in part. Throws std::system_error.
+void write_whole(const std::string& path, std::string_view text, bool executable);
+
+/// Returns false and sets errno if it could not write it all. A closed pipe raises no signal.
+bool write_all(int descriptor, std::string_view text);
+
+}  // namespace stopdrill

@@ -1,0 +1,92 @@
+#include "report/digest.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace stopdrill {
+namespace {
+
+constexpr std::size_t lines_shown = 10;
+
+auto place_of(const Scenario& scenario, const Order& order) {
+  const auto signal = std::ranges::find(scenario.signals, order.signal) - scenario.signals.begin();
+  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.again);
+}
+
+}  // namespace
+
+std::string DrillRow::summary() const {
+  if (as_bad == repeats) return worst->summary;
+  return fmt::format("{} (in {} of {} repeats)", worst->summary, as_bad, repeats);
+}
+
+std::vector<DrillRow> drill_rows(const Result& result) {
+  std::map<decltype(place_of({}, {})), DrillRow> places;
+  for (const History& history : result.drills) {
+    DrillRow& row = places[place_of(result.scenario, history)];
+    if (!row.worst || history.mark > row.worst->mark) {
+      row.worst = &history;
+      row.label = label_of(result.scenario, history);
+      row.as_bad = 0;
+    }
+    ++row.repeats;
+    row.as_bad += history.mark == row.worst->mark;
+    if (!history.events.empty()) row.took += history.events.back().at;
+  }
+  std::vector<DrillRow> rows;
+  rows.reserve(places.size());
+  for (auto& [place, row] : places) rows.push_back(std::move(row));
+  return rows;
+}
+
+std::string label_of(const Scenario& scenario, const Order& order) {
+  std::string label = name_of(order.controls.value_or(order.name));
+  if (scenario.signals.size() > 1) label += " " + name_of(order.signal);
+  if (order.at) label += " at " + show(*order.at);
+  if (order.controls) label += " control";
+  return order.again ? label + " again" : label;
+}
+
+bool confirms(const Order& order) { return order.again || order.name == Drill::control; }
+
+bool is_lost(const History& history, const Work& work) {
+  if (work.outcome == Outcome::completed || history.mark < Mark::warn) return false;
+  if (history.name == Drill::routing || history.name == Drill::rollout || history.name == Drill::reload)
+    return true;
+  const auto signal = history.time_of(EventKind::signal);
+  return signal && work.ended >= *signal && (work.sent <= *signal || work.settled);
+}
+
+const History* witness_of(const Result& result, const Finding& finding) {
+  return finding.witness < result.drills.size() ? &result.drills[finding.witness] : nullptr;
+}
+
+const History* main_drill(const Result& result) {
+  const History* best = nullptr;
+  int best_score = -1;
+  for (const DrillRow& row : drill_rows(result)) {
+    const History& history = *row.worst;
+    if (confirms(history) || !history.event(EventKind::signal)) continue;
+    const int score = history.in_flight() == 0                            ? 0
+                      : history.drain_shown || history.mark >= Mark::warn ? 2
+                                                                          : 1;
+    if (score > best_score) std::tie(best, best_score) = std::pair(&history, score);
+  }
+  return best;
+}
+
+const History* telling_drill(const Result& result) {
+  return result.findings.empty() ? main_drill(result) : witness_of(result, result.findings.front());
+}
+
+std::vector<std::string> last_lines(const Result& result) {
+  std::vector<std::string> lines = result.error_log;
+  if (const History* history = telling_drill(result);
+      history && lines.empty() && result.verdict == Verdict::fail)
+    for (const LogLine& line : history->log) lines.push_back(line.cut ? line.text + "…" : line.text);
+  if (lines.size() > lines_shown) lines.erase(lines.begin(), lines.end() - lines_shown);
+  return lines;
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "history/result.hpp"
+
+// The words that the reports share. They may quote the target, so each format must still escape them.
+namespace stopdrill {
+
+/// `1 scenario`, `2 scenarios`.
+std::string counted(std::size_t count, std::string_view noun);
+
+/// `empty reply`
+std::string words_for(Outcome outcome);
+
+/// `+12 ms`, `-1.5 s`
+std::string offset(Duration since_signal);
+
+/// `exit 0`, `died of SIGTERM`, `killed`
+std::string ending(const Exit& exit);
+
+/// `ok`, `-`, `warn`, `FAIL`
+std::string_view word_for(Mark mark);
+
+/// `PASS`, `FAIL`, `INCONCLUSIVE`, `ERROR`: what the scenario or run means for the gate.
+std::string_view standing(const Result& result);
+std::string_view standing(const Run& run);
+
+/// Whether there is nothing for the user to act on.
+bool is_settled(const Result& result);
+
+/// `dropped, crashed`, or `fail, as expected: dropped`.
+std::string gist(const Result& result);
+
+/// `GET /slow on 127.0.0.1:8080, through nginx`
+std::string subject(const Result& result);
+
+/// What follows the run's standing: `in 1.2 s: 8 passed, 1 failed`.
+std::string tally(const Run& run);
+
+/// `dropped`, `slow-exit (warning)`
+std::string title(const Finding& finding);
+
+/// A finding's evidence, how often it showed, its cause and its fix: a paragraph each.
+std::vector<std::string> account(const Result& result, const Finding& finding);
+
+/// The error, the reason for the verdict, what `expect` missed, and the notes: a paragraph each.
+std::vector<std::string> remarks(const Result& result);
+
+}  // namespace stopdrill

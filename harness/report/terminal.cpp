@@ -1,0 +1,135 @@
+#include "report/terminal.hpp"
+
+#include <set>
+
+#include "report/comparison.hpp"
+#include "report/digest.hpp"
+#include "report/formats.hpp"
+#include "report/phrases.hpp"
+#include "report/timeline.hpp"
+#include "text/printable.hpp"
+
+namespace stopdrill {
+namespace {
+
+constexpr std::size_t longest_log_line = 300;
+
+Ink ink_of(Mark mark) {
+  return mark == Mark::fail   ? Ink::red
+         : mark == Mark::warn ? Ink::yellow
+         : mark == Mark::ok   ? Ink::green
+                              : Ink::dim;
+}
+
+std::string coloured(std::string_view standing, Pen pen) {
+  if (standing == "COMPARED") return pen(Ink::bold, standing);
+  const bool bad = standing == "FAIL" || standing == "ERROR" || standing == "fail" || standing == "error";
+  return pen(bad ? Ink::red : standing == "PASS" || standing == "pass" ? Ink::green : Ink::yellow, standing);
+}
+
+std::string drills(const Result& result, Pen pen) {
+  const std::vector<DrillRow> rows = drill_rows(result);
+  std::size_t width = 9;
+  for (const DrillRow& row : rows) width = std::max(width, row.label.size());
+  std::string text;
+  for (const DrillRow& row : rows) {
+    const Mark mark = row.worst->mark;
+    const std::string lead =
+        "  " + padded(row.label, width + 2) + padded(pen(ink_of(mark), word_for(mark)), 6);
+    text += wrapped(lead, row.summary(), width_of(lead));
+  }
+  return text;
+}
+
+std::string findings(const Result& result, Pen pen) {
+  std::string text;
+  std::set<const History*> drawn;
+  const auto draw = [&](const History* history) {
+    if (!history || !drawn.insert(history).second) return;
+    if (const std::string lines = timeline(*history, window_of({history}), pen); !lines.empty())
+      text += "\n" + lines;
+  };
+  draw(telling_drill(result));
+  for (const Finding& finding : result.findings) {
+    const bool error = finding.severity == Severity::error;
+    if (error) draw(witness_of(result, finding));
+    text += "\n" + wrapped(pen(error ? Ink::red : Ink::yellow, title(finding)) + ": ", finding.message, 4);
+    for (const std::string& paragraph : account(result, finding)) text += wrapped("  ", paragraph, 4);
+  }
+  return text;
+}
+
+std::string closing(const Result& result, Pen pen) {
+  std::string text;
+  for (const std::string& paragraph : remarks(result)) text += wrapped("", paragraph, 2);
+  if (!text.empty()) text.insert(0, "\n");
+  const std::vector<std::string> lines = last_lines(result);
+  if (!lines.empty()) text += "\nIts last output:\n";
+  // Not wrapped: the shape of a stack trace is part of its meaning.
+  for (const std::string& line : lines)
+    text += pen(Ink::dim, "  │ ") + clipped(printable(line), longest_log_line) + "\n";
+  return text;
+}
+
+std::string heading(const Result& result, Pen pen) {
+  std::string name = wrapped("", result.scenario.name, 2);
+  name.pop_back();
+  return pen(Ink::bold, name) + "\n" + (result.drills.empty() ? "" : wrapped("", subject(result), 2) + "\n");
+}
+
+std::string table(const Comparison& comparison, Pen pen) {
+  auto rows = comparison.rows;
+  rows.emplace(rows.begin());
+  std::array<std::size_t, Comparison::headings.size()> widths{};
+  std::size_t total = 0;
+  for (std::size_t column = 0; column < widths.size(); ++column) {
+    rows[0][column] = {Comparison::headings[column]};
+    for (auto& row : rows)
+      for (std::string& line : row[column])
+        widths[column] = std::max(widths[column], width_of(line = printable(line)) + 2);
+    total += widths[column];
+  }
+  // A name that does not fit beside its figures gets a line of its own.
+  if (const std::size_t room = page_width + 2; total > room)
+    widths[0] -= std::min(total - room, widths[0] - 2);
+
+  std::string text;
+  for (auto& row : rows) {
+    if (width_of(row[0][0]) + 2 > widths[0]) text += wrapped("", std::exchange(row[0][0], ""), 2);
+    const bool headings = &row == &rows.front();
+    if (!headings) row[1][0] = coloured(row[1][0], pen);
+    for (std::size_t at = 0; at < std::ranges::max(row, {}, &Comparison::Cell::size).size(); ++at) {
+      std::string line;
+      for (std::size_t column = 0; column < widths.size(); ++column)
+        line += padded(at < row[column].size() ? row[column][at] : "", widths[column]);
+      text += pen(headings ? Ink::bold : Ink::plain, line.erase(line.find_last_not_of(' ') + 1)) + "\n";
+    }
+  }
+  return text + "\n" + wrapped("", comparison.legend, 0) + "\n" + wrapped("", comparison.best, 0);
+}
+
+}  // namespace
+
+std::string scenario_line(const std::string& name, const Result& result, Pen pen) {
+  const std::string more = gist(result), lead = padded(coloured(standing(result), pen) + " ", 6);
+  return wrapped(lead, name + (more.empty() ? "" : " — " + more), 6);
+}
+
+std::string terminal_rest(const Run& run, std::size_t listed, Pen pen) {
+  const bool several = run.scenarios.size() > 1;
+  std::string text;
+  for (std::size_t i = listed; several && i < run.scenarios.size(); ++i)
+    text += scenario_line(run.scenarios[i].scenario.name, run.scenarios[i], pen);
+  for (const Result& result : run.scenarios) {
+    const bool measured = run.comparison && result.error.empty() && result.verdict != Verdict::inconclusive;
+    if (measured || (several && is_settled(result))) continue;
+    text += (several ? "\n" : "") + heading(result, pen) + drills(result, pen) + findings(result, pen) +
+            closing(result, pen);
+  }
+  if (run.comparison) text += "\n" + table(compare_targets(run), pen);
+  return text + "\n" + wrapped(coloured(standing(run), pen) + " ", tally(run), 2);
+}
+
+std::string terminal_report(const Run& run, bool colour) { return terminal_rest(run, 0, Pen{colour}); }
+
+}  // namespace stopdrill

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "report/lanes.hpp"
+#include "report/layout.hpp"
+
+namespace stopdrill {
+
+/// A drill drawn in characters, to scale. Timelines with the same window line up. Empty if it had no signal.
+std::string timeline(const History& history, const Window& window, Pen pen);
+
+}  // namespace stopdrill
