@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <numeric>
 #include <utility>
@@ -14,6 +15,19 @@ namespace stopdrill {
 namespace {
 
 constexpr std::size_t longest_word = 80;
+
+// What people write for a name that is spelt quite differently here.
+constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"method", "request"},
+    {"body", "data"},
+    {"url", "path"},
+    {"args", "command"},
+    {"cmd", "command"},
+    {"k8s", "kubernetes"},
+    {"compose", "docker"},
+    {"ws", "websocket"},
+    {"http2", "h2"},
+});
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -31,7 +45,9 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string quote(std::string_view text) {
-  return "'" + printable(text.substr(0, longest_word)) + (text.size() > longest_word ? "...'" : "'");
+  // Cutting it short could leave a piece of a secret that masking no longer knows.
+  if (text.size() > longest_word) return fmt::format("a text of {} bytes", text.size());
+  return "'" + printable(text) + "'";
 }
 
 std::string normal_form(std::string_view word) {
@@ -42,6 +58,8 @@ std::string normal_form(std::string_view word) {
 
 std::string nearest(std::string_view word, const Words& choices) {
   const std::string typed = normal_form(word.substr(0, longest_word));
+  for (const auto& [synonym, name] : synonyms)
+    if (typed == synonym && std::ranges::count(choices, name)) return std::string(name);
   std::string best;
   std::size_t least = std::min(typed.size(), typed.size() / 3 + 2);
   for (const std::string& choice : choices) {

@@ -1,0 +1,116 @@
+#include "scenario/check.hpp"
+
+#include <filesystem>
+
+#include "scenario/read.hpp"
+#include "text/pattern.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// Why a drill that the user named cannot run, or "".
+std::string obstacle(Drill drill, const Scenario& scenario) {
+  using enum Drill;
+  if (drill == jobs)
+    return scenario.is_worker() ? "" : "needs a worker: give --enqueue, --job-started and --job-done";
+  if (drill == quiet || drill == twice || drill == startup) return "";
+  if (scenario.is_worker()) return "sends requests, but --enqueue makes the target a worker";
+  if (drill == routing && scenario.routing_lag().value_or(0s) == 0s)
+    return "needs a lag above 0: give --lag, or --platform kubernetes";
+  if (drill == dependency && scenario.dependencies.empty()) return "needs --dependency";
+  const bool is_http1 = scenario.protocol == Protocol::http || scenario.protocol == Protocol::https;
+  if ((drill == head || drill == download) && !is_http1) return "works only with http and https";
+  return "";
+}
+
+void check_target(const Scenario& scenario, const Settings& settings) {
+  check_program(scenario.target, settings);
+  if (!scenario.unix_socket.empty() && settings.find("port"))
+    throw settings.error("unix-socket", "cannot be used with --port");
+  if (settings.find("container") && !settings.find("manifest"))
+    throw settings.error("container", "needs --manifest");
+  const auto is_service = [&](const std::string& name) {
+    return std::ranges::count(scenario.services, name, &Service::name) > 0;
+  };
+  for (const auto& [name, address] : scenario.dependencies) {
+    if (is_service(name))
+      throw settings.error("dependency",
+                           quote(name) + " is also a service, so {" + name + "} would be ambiguous");
+    const std::size_t brace = address.find('{');
+    if (brace == std::string::npos) continue;
+    const std::string service = address.substr(brace + 1, address.find_first_of(".}", brace) - brace - 1);
+    if (!is_service(service)) throw settings.error("dependency", "there is no service " + quote(service));
+  }
+}
+
+void check_request(const Scenario& scenario, const Settings& settings) {
+  if (scenario.method == "HEAD" && scenario.data) throw settings.error("data", "a HEAD request has no body");
+  if (scenario.protocol == Protocol::websocket && scenario.method != "GET")
+    throw settings.error("request", "a WebSocket is always opened with GET");
+  if (scenario.protocol != Protocol::grpc) return;
+  if (scenario.method != "POST") throw settings.error("request", "a gRPC call is always a POST");
+  if (std::ranges::count(scenario.path, '/') < 2 || scenario.path.ends_with('/'))
+    throw settings.error("protocol", "grpc needs --path /package.Service/Method");
+}
+
+void check_tls(const Scenario& scenario, const Settings& settings) {
+  if (scenario.tls && scenario.protocol == Protocol::h2c)
+    throw settings.error("protocol", "h2c is HTTP/2 without TLS; with TLS it is h2");
+  if (!scenario.key.empty() && scenario.cert.empty()) throw settings.error("key", "needs --cert");
+  // A --before command may be what makes the files.
+  if (!scenario.target.before.empty()) return;
+  for (const char* key : {"cacert", "cert", "key"}) {
+    const Value* value = settings.find(key);
+    if (value && value->text.find('{') == std::string::npos && !std::filesystem::exists(file_of(*value)))
+      throw value->error("there is no file " + file_of(*value));
+  }
+}
+
+void check_worker(const Scenario& scenario, const Settings& settings) {
+  if (!scenario.is_worker()) {
+    for (const char* key : {"job-started", "job-done", "recover"})
+      if (settings.find(key)) throw settings.error(key, "is for a worker, and needs --enqueue");
+    return;
+  }
+  if (scenario.job_started.empty() || scenario.job_done.empty())
+    throw settings.error("enqueue", "needs both --job-started and --job-done");
+  if (Pattern(scenario.job_started).captures() != Pattern(scenario.job_done).captures())
+    throw settings.error("job-done", "either both job patterns capture the id in a group, or neither does");
+  if (scenario.via == Via::nginx) throw settings.error("via", "a worker gets no requests for nginx to carry");
+}
+
+void check_drills(const Scenario& scenario, const Settings& settings) {
+  if (!scenario.signals.empty() && !scenario.schedule.empty())
+    throw settings.error("signals", "cannot be used with 'signal'");
+  if (scenario.hold && *scenario.hold >= scenario.grace_period())
+    throw settings.error("hold", "must be shorter than the grace period of " + show(scenario.grace_period()) +
+                                     ", or even a correct target is killed");
+  for (const Drill drill : scenario.drills)
+    if (const std::string why = obstacle(drill, scenario); !why.empty())
+      throw settings.error("drill", "'" + name_of(drill) + "' " + why);
+}
+
+}  // namespace
+
+void check_program(const Program& program, const Settings& settings) {
+  if (!program.image.empty()) return;
+  if (program.init) throw settings.error("init", "needs --image");
+  for (const char* key : {"entrypoint", "volume", "network", "user", "workdir"})
+    if (settings.find(key)) throw settings.error(key, "needs --image");
+  const std::string& first = program.command.front();
+  const std::size_t equals = first.find('=');
+  if (equals != std::string::npos && is_word(first.substr(0, equals), "_"))
+    throw bad_input("no shell runs the command, so it cannot start with " + first.substr(0, equals) +
+                    "=. Use --env");
+  if (first.empty()) throw bad_input("the command's first word is empty");
+}
+
+void check_scenario(const Scenario& scenario, const Settings& settings) {
+  check_target(scenario, settings);
+  check_request(scenario, settings);
+  check_tls(scenario, settings);
+  check_worker(scenario, settings);
+  check_drills(scenario, settings);
+}
+
+}  // namespace stopdrill

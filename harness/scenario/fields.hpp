@@ -1,0 +1,34 @@
+#pragma once
+
+#include "scenario/choice.hpp"
+#include "scenario/scenario.hpp"
+#include "scenario/value.hpp"
+
+// Readers for the options that have rules of their own. Each throws the Value's error. None shows a path,
+// a header or a variable's value in it, since those hold secrets.
+namespace stopdrill {
+
+// In request_fields.cpp.
+std::string path_of(const Value& value);
+std::string method_of(const Value& value);
+void add_headers(Scenario& scenario, const Value& value);
+void set_data(Scenario& scenario, const Value& value);
+
+// In target_fields.cpp.
+std::string folder_of(const Value& value);
+std::string volume_of(const Value& value);
+void add_variables(Scenario& scenario, const Value& value);
+void add_dependencies(Scenario& scenario, const Value& value);
+std::vector<Service> services_of(const Value& value);
+
+// In drill_fields.cpp.
+Words platform_names();
+std::string platform_of(const Value& value);
+PreStop pre_stop_of(const Value& value);
+std::vector<SignalStep> schedule_of(const Value& value);
+Words drill_names();
+void set_drills(Scenario& scenario, const Value& value);
+FindingId finding_of(const Value& value);
+Expectation expectation_of(const Value& value);
+
+}  // namespace stopdrill

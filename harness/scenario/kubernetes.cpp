@@ -1,0 +1,219 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "scenario/fields.hpp"
+#include "scenario/limits.hpp"
+#include "scenario/manifest.hpp"
+#include "scenario/read.hpp"
+
+namespace stopdrill {
+namespace {
+
+using Objects = std::vector<const Value*>;
+using Environment = std::map<std::string, std::string>;
+
+/// The documents, and the items of a List.
+Objects objects_in(const std::vector<Value>& documents) {
+  Objects objects;
+  for (const Value& document : documents) {
+    objects.push_back(&document);
+    for (const Value& item : document["items"].items) objects.push_back(&item);
+  }
+  return objects;
+}
+
+/// Found by shape, not by kind, so that custom resources such as Argo's Rollout work too.
+const Value& pod_of(const Value& object) {
+  const Value* spec = &object["spec"];
+  for (const char* wrapper : {"jobTemplate", "template"})
+    if ((*spec)[wrapper]) spec = &(*spec)[wrapper]["spec"];
+  return *spec;
+}
+
+/// Replaces `$(NAME)` as the kubelet does: `$$` is `$`, and an unknown name stays as written.
+std::string expanded(const Value& value, const Environment& environment) {
+  const std::string text = argument_of(value);
+  std::string out;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::size_t end = text.compare(i, 2, "$(") == 0 ? text.find(')', i) : text.npos;
+    const auto found =
+        end == text.npos ? environment.end() : environment.find(text.substr(i + 2, end - i - 2));
+    if (found != environment.end()) {
+      out += found->second;
+      i = end;
+    } else {
+      out += text[i];
+      if (text.compare(i, 2, "$$") == 0) ++i;
+    }
+    if (out.size() > limits::file_size) throw value.error("grows past 1 MiB with its variables written out");
+  }
+  return out;
+}
+
+class Reader {
+ public:
+  Reader(const Objects& objects, const Value& pod, const Value& container, Filler& filler)
+      : objects_(objects), pod_(pod), container_(container), filler_(filler) {}
+
+  void read() {
+    read_environment();
+    read_program();
+    const int port = read_port();
+    read_probe(port);
+    read_stop(port);
+  }
+
+ private:
+  const Value* config_map(const Value& reference) const {
+    for (const Value* object : objects_)
+      if ((*object)["kind"].text == "ConfigMap" &&
+          (*object)["metadata"]["name"].text == reference["name"].text)
+        return &(*object)["data"];
+    return nullptr;
+  }
+
+  void define(const std::string& name, const std::string& value) {
+    environment_[name] = value;
+    filler_.set_variable(name, value, "");
+  }
+
+  void read_environment() {
+    for (const Value& source : container_["envFrom"].items) {
+      const bool is_secret = source["secretRef"].is_map();
+      const Value& reference = source[is_secret ? "secretRef" : "configMapRef"];
+      if (const Value* data = is_secret ? nullptr : config_map(reference))
+        for (const Value& entry : data->items) define(source["prefix"].text + entry.key, entry.text);
+      else
+        filler_.note(fmt::format("the variables of the {} {} were left unset. Give those needed with --env",
+                                 is_secret ? "Secret" : "ConfigMap", reference["name"].text));
+    }
+    for (const Value& variable : container_["env"].items) {
+      if (!variable["name"]) throw variable.error("a variable needs a name");
+      const std::string name = text_of(variable["name"]);
+      const Value& from = variable["valueFrom"];
+      const Value& reference = from["configMapKeyRef"];
+      const Value* data = reference ? config_map(reference) : nullptr;
+      if (from.items.empty()) {
+        define(name, variable["value"] ? expanded(variable["value"], environment_) : "");
+      } else if (const Value* entry = data ? data->find(reference["key"].text) : nullptr) {
+        define(name, entry->text);
+      } else {
+        const Value& source = from.items.front();
+        filler_.set_variable(
+            name, std::nullopt,
+            source.key + " " + source["name"].text + source["fieldPath"].text + source["resource"].text);
+      }
+    }
+  }
+
+  void set_words(std::string_view key, Value words) {
+    for (Value& word : words.items) word.text = expanded(word, environment_);
+    filler_.set(key, words);
+  }
+
+  const Value& security(std::string_view key) const {
+    const Value& own = container_["securityContext"][key];
+    return own ? own : pod_["securityContext"][key];
+  }
+
+  void read_program() {
+    if (filler_.is_local()) return;
+    for (const Variable& variable : filler_.users_variables()) environment_[variable.name] = variable.value;
+    filler_.set("image", container_["image"]);
+    set_words("entrypoint", container_["command"]);
+    set_words("command", container_["args"]);
+    filler_.set("workdir", container_["workingDir"]);
+    // In a shared namespace the pause container is PID 1.
+    filler_.set("init", pod_["shareProcessNamespace"]);
+    const Value& user = security("runAsUser");
+    const Value& group = security("runAsGroup");
+    filler_.set("user", user && group ? user.with(user.text + ":" + group.text) : user);
+    for (const Value& mount : container_["volumeMounts"].items)
+      filler_.note(
+          fmt::format("the volume {} was not mounted at {}", mount["name"].text, mount["mountPath"].text));
+    for (const Value& other : pod_["initContainers"].items)
+      filler_.note("the init container " + other["name"].text + " was not run");
+    for (const Value& other : pod_["containers"].items)
+      if (&other != &container_) filler_.note("the container " + other["name"].text + " was not run");
+    if (container_["lifecycle"]["postStart"]) filler_.note("the postStart hook was not run");
+  }
+
+  /// A port by number or by name; 0 if there is none.
+  int port_number(const Value& port) const {
+    if (is_number(port.text)) return port_of(port);
+    for (const Value& declared : container_["ports"].items)
+      if (port && declared["name"].text == port.text && declared["containerPort"])
+        return port_of(declared["containerPort"]);
+    return 0;
+  }
+
+  int read_port() {
+    std::vector<int> ports;
+    for (const Value& declared : container_["ports"].items)
+      if (declared["containerPort"] && (!declared["protocol"] || declared["protocol"].text == "TCP"))
+        ports.push_back(port_of(declared["containerPort"]));
+    const int named_http = port_number(container_.with("http"));
+    const int probed = port_number(container_["readinessProbe"]["httpGet"]["port"]);
+    return filler_.set_port(ports, named_http ? named_http : probed, container_["ports"]);
+  }
+
+  static Value path_in(const Value& get) {
+    const std::string& path = get["path"].text;
+    return get.with(path.starts_with('/') ? path : "/" + path);
+  }
+
+  void read_probe(int port) {
+    const Value& probe = container_["readinessProbe"];
+    const Value& get = probe["httpGet"];
+    if (!probe || !filler_.decides("ready")) return;
+    if (!get || port_number(get["port"]) != port)
+      return filler_.note("the readinessProbe was not used: it is not an httpGet on the tested port");
+    filler_.set("ready", path_in(get));
+    if (get["scheme"].text == "HTTPS") filler_.set("protocol", get.with("https"));
+    if (get["httpHeaders"]) filler_.note("the readinessProbe's httpHeaders were not sent. Give them with -H");
+  }
+
+  void read_stop(int port) {
+    const Value& grace = pod_["terminationGracePeriodSeconds"];
+    if (grace) filler_.set("grace", grace.with(bytes_of(grace) + "s"));
+    filler_.set("signal", container_["lifecycle"]["stopSignal"]);
+    const Value& hook = container_["lifecycle"]["preStop"];
+    if (!hook || !filler_.decides("pre-stop")) return;
+    if (const Value& seconds = hook["sleep"]["seconds"])
+      filler_.set("pre-stop",
+                  seconds.with(std::to_string(integer_of(seconds, 0, limits::duration / 1s)) + "s"));
+    else if (const Value& command = hook["exec"]["command"])
+      filler_.set_hook(command_of(command), command);
+    else if (hook["httpGet"] && port_number(hook["httpGet"]["port"]) == port)
+      filler_.set_hook({.get = path_of(path_in(hook["httpGet"]))});
+    else
+      throw hook.error(
+          "only sleep, exec, and httpGet on the tested port can be run. Give --pre-stop in its place");
+  }
+
+  const Objects& objects_;
+  const Value& pod_;
+  const Value& container_;
+  Filler& filler_;
+  Environment environment_;
+};
+
+}  // namespace
+
+void read_kubernetes(const std::vector<Value>& documents, Filler& filler) {
+  const Objects objects = objects_in(documents);
+  Words names;
+  std::vector<std::pair<const Value*, const Value*>> containers;
+  for (const Value* object : objects) {
+    const Value& pod = pod_of(*object);
+    for (const Value& container : pod["containers"].items) {
+      names.push_back((*object)["metadata"]["name"].text + "/" + container["name"].text);
+      containers.emplace_back(&pod, &container);
+    }
+  }
+  const auto [pod, container] = containers[filler.pick(names)];
+  Reader(objects, *pod, *container, filler).read();
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,136 @@
+#include "scenario/load.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <map>
+
+#include "scenario/assemble.hpp"
+#include "scenario/limits.hpp"
+#include "scenario/matrix.hpp"
+#include "scenario/options.hpp"
+#include "scenario/read.hpp"
+#include "scenario/variables.hpp"
+#include "scenario/yaml.hpp"
+
+namespace stopdrill {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_yaml(const fs::path& path) {
+  const std::string extension = normal_form(path.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+bool is_compose(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with("compose.") || name.starts_with("docker-compose.");
+}
+
+bool is_kubernetes(const Value& document) { return document["apiVersion"] && document["kind"]; }
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    if (entry->path().filename().string().starts_with('.'))
+      entry.disable_recursion_pending();
+    else if (is_yaml(*entry) && !entry->is_directory() && !is_compose(*entry))
+      files.push_back(*entry);
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+void check_exists(const fs::path& path) {
+  const std::string hint = "To test a command, put -- before it: stopdrill run -- COMMAND";
+  if (is_yaml(path) || fs::is_directory(path)) return;
+  // It is not shown, since it may be the rest of a header that lacks its quotes.
+  if (!fs::exists(path) && !path.has_parent_path())
+    throw bad_input("an argument is neither an option nor a scenario file or folder. " + hint);
+  if (!fs::exists(path)) throw bad_input("there is no file or folder " + path.string() + ". " + hint);
+  if (fs::is_regular_file(path) &&
+      (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none)
+    throw bad_input(path.string() + " is a program, not a scenario file. " + hint);
+}
+
+void check_key(const Value& entry) {
+  const Option* option = find_option(entry.key);
+  if (!option) throw unknown_key(entry, scenario_keys());
+  if (!option->in_files())
+    throw entry.key_place.error(
+        fmt::format("'{0}' belongs to the whole run: give --{0} on the command line", entry.key));
+}
+
+std::string refuse_unset(const std::string& name) {
+  throw bad_input(fmt::format("the variable {0} is not set. For a literal ${{{0}}} write $${{{0}}}", name));
+}
+
+class Loader {
+ public:
+  explicit Loader(const std::vector<Value>& overrides) : overrides_(overrides) {}
+
+  std::vector<Scenario> scenarios;
+
+  void add_path(const fs::path& path) {
+    check_exists(path);
+    if (!fs::is_directory(path)) return add_file(path, false);
+    const std::size_t before = scenarios.size();
+    for (const fs::path& file : files_in(path)) add_file(file, true);
+    if (scenarios.size() == before) throw bad_input(path.string() + " holds no scenario (.yaml or .yml)");
+  }
+
+  void add_scenario(const Value& document, const Combination& combination) {
+    Settings settings;
+    for (const Value& entry : document.items) settings.add(entry);
+    for (const Value& value : combination.values) settings.add(value);
+    for (const Value& value : overrides_) settings.add(value);
+    Scenario& scenario = scenarios.emplace_back(assemble(settings, document.place));
+    scenario.name += combination.label;
+    // Reports tell scenarios apart by name.
+    if (const int count = ++names_[scenario.name]; count > 1) scenario.name += fmt::format(" #{}", count);
+    data_ += scenario.data ? scenario.data->size() : 0;
+    if (scenarios.size() > limits::scenarios || data_ > limits::all_data)
+      throw document.place.error(
+          fmt::format("the run passes the limit of {} scenarios or {} MiB of data in all", limits::scenarios,
+                      limits::all_data / limits::mebibyte));
+  }
+
+ private:
+  void add_file(const std::string& file, bool found_in_folder) {
+    std::vector<Value> documents = read_yaml(file);
+    if (documents.empty()) throw bad_input(file + " holds no scenario");
+    if (is_kubernetes(documents.front()) || (is_compose(file) && !documents.front()["command"])) {
+      if (found_in_folder) return;
+      throw bad_input(fmt::format("{0} is a manifest, not a scenario: give --manifest {0}", file));
+    }
+    for (Value& document : documents) {
+      for (const Value& entry : entries_of(document)) check_key(entry);
+      const Value* matrix = document.find("matrix");
+      if (matrix) std::ranges::for_each(entries_of(*matrix), check_key);
+      substitute(document, {.find = from_environment, .unset = refuse_unset});
+      for_each_combination(document["matrix"], overrides_,
+                           [&](const Combination& combination) { add_scenario(document, combination); });
+    }
+  }
+
+  const std::vector<Value>& overrides_;
+  std::map<std::string, int> names_;
+  std::size_t data_ = 0;
+};
+
+}  // namespace
+
+std::vector<Scenario> load_scenarios(const std::vector<std::string>& paths,
+                                     const std::vector<Value>& overrides) {
+  Loader loader(overrides);
+  try {
+    if (paths.empty()) loader.add_scenario({}, {});
+    for (const std::string& path : paths) loader.add_path(path);
+  } catch (const fs::filesystem_error& error) {
+    throw bad_input(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
+  }
+  return std::move(loader.scenarios);
+}
+
+}  // namespace stopdrill

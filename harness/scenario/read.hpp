@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scenario/choice.hpp"
+#include "scenario/value.hpp"
+#include "text/duration.hpp"
+#include "text/signal.hpp"
+
+// The general types that a Value can have. Each reader throws the Value's error if it has not.
+namespace stopdrill {
+
+constexpr std::string_view name_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+constexpr std::string_view letters_and_digits = name_characters.substr(0, 62);
+
+/// Whether the text is not empty, and has only letters, digits and the `other` characters.
+bool is_word(std::string_view text, std::string_view other);
+bool is_number(std::string_view text);
+
+/// Throws a bad-input Error if it cannot be read or is larger than `limit`.
+std::string read_file(const std::string& path, std::size_t limit);
+
+/// Any bytes, or none.
+std::string bytes_of(const Value& value);
+/// Fit for an argument or a variable: it may be empty, but has no NUL.
+std::string argument_of(const Value& value);
+/// Not empty.
+std::string text_of(const Value& value);
+bool flag_of(const Value& value);
+int integer_of(const Value& value, int least, int most);
+int port_of(const Value& value);
+Duration duration_of(const Value& value);
+Duration positive_duration_of(const Value& value);
+Signal signal_of(const Value& value);
+std::string pattern_of(const Value& value);
+/// Absolute, unless it starts with a placeholder.
+std::string file_of(const Value& value);
+/// A list, or text split as a shell splits words.
+Words command_of(const Value& value);
+
+template <Named E>
+E choice_of(const Value& value, std::string_view noun) {
+  const std::string word = text_of(value);
+  return value.blame([&] { return static_cast<E>(choose(word, words_of<E>(), noun)); });
+}
+
+/// The items of a list, or the one value.
+std::vector<Value> each(const Value& value);
+/// The same, with text split at commas.
+std::vector<Value> each_word(const Value& value);
+/// The entries of a map.
+const std::vector<Value>& entries_of(const Value& value);
+
+struct Pair {
+  std::string name;
+  Value value;
+};
+
+/// A map, or a list of `NAME=VALUE` with this separator.
+std::vector<Pair> pairs_of(const Value& value, char separator);
+
+/// The error for a map's entry whose key is not one of `keys`, with the nearest that is.
+Error unknown_key(const Value& entry, const Words& keys);
+/// Throws unless the value is a map with no other keys than these.
+void check_keys(const Value& value, const Words& keys);
+
+}  // namespace stopdrill

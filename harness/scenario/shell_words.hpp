@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stopdrill {
+
+/// Splits a command at blanks, with a shell's quotes and backslashes and none of its expansions. Throws a
+/// bad-input Error for an open quote, or an operator that only a shell could carry out.
+std::vector<std::string> split_words(std::string_view line);
+
+}  // namespace stopdrill

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "text/error.hpp"
+
+namespace stopdrill {
+
+/// Where something was written. With no file it is the command line.
+struct Place {
+  std::string file;
+  int line = 0;
+  int column = 0;
+
+  /// A bad-input Error that begins `file:line:column`.
+  Error error(const std::string& message) const;
+
+  /// Where relative paths start; absolute.
+  std::string folder() const;
+};
+
+/// What the user wrote, in a file or on the command line, before it is given a meaning.
+struct Value {
+  enum class Shape { none, text, list, map };
+
+  Shape shape = Shape::none;
+  std::string text;
+  std::vector<Value> items;  ///< Of a list or a map, in order.
+  std::string key;           ///< In a map, its own; in a list, the list's.
+  Place place;
+  Place key_place;
+
+  explicit operator bool() const { return shape != Shape::none; }
+  bool is_text() const { return shape == Shape::text; }
+  bool is_list() const { return shape == Shape::list; }
+  bool is_map() const { return shape == Shape::map; }
+
+  /// A map's entry, even one with no value, or null.
+  const Value* find(std::string_view name) const;
+  /// A map's entry, or an empty value, so that look-ups can be chained.
+  const Value& operator[](std::string_view name) const;
+
+  /// Other text under the same key and in the same place.
+  Value with(std::string other) const;
+
+  /// A bad-input Error that names the place and the key.
+  Error error(const std::string& message) const;
+
+  /// Calls `read`, and adds the place and the key to an Error that it throws.
+  template <class Read>
+  auto blame(Read read) const {
+    try {
+      return read();
+    } catch (const Error& cause) {
+      throw error(cause.what());
+    }
+  }
+};
+
+/// The text of an option on the command line.
+Value option_value(std::string name, std::string text);
+Value option_value(const std::string& name, const std::vector<std::string>& texts);
+
+}  // namespace stopdrill

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scenario/value.hpp"
+
+namespace stopdrill {
+
+/// The documents that are not empty, with aliases and `<<` written out. Placeholders and `${VAR}` need no
+/// quotes. Throws a bad-input Error with the place of a syntax error, a repeated key or a limit passed.
+std::vector<Value> parse_yaml(std::string source, const std::string& file);
+
+std::vector<Value> read_yaml(const std::string& file);
+
+/// The text as a YAML scalar that reads back the same, also inside brackets.
+std::string yaml_scalar(const std::string& text);
+
+}  // namespace stopdrill
