@@ -37,7 +37,7 @@ void fill_defaults(Scenario& scenario, const Settings& settings) {
 
 }  // namespace
 
-Scenario assemble(const Settings& settings, const Place& origin) {
+Scenario assemble(const Settings& settings, const Position& origin) {
   Scenario scenario{.file = origin.file};
   if (!origin.file.empty()) scenario.target.cwd = origin.folder();
   for (const Value* value : settings.all())

@@ -7,6 +7,6 @@ namespace stopdrill {
 
 /// One checked scenario from its settings, its manifest and the defaults that depend on them. `origin` is
 /// the start of its document, or the command line. Throws a bad-input Error.
-Scenario assemble(const Settings& settings, const Place& origin);
+Scenario assemble(const Settings& settings, const Position& origin);
 
 }  // namespace stopdrill

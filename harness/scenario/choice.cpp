@@ -64,7 +64,7 @@ std::string nearest(std::string_view word, const Words& choices) {
   std::size_t least = std::min(typed.size(), typed.size() / 3 + 2);
   for (const std::string& choice : choices) {
     const std::string form = normal_form(choice);
-    std::size_t distance = edit_distance(typed, form);
+    std::size_t distance = std::ranges::is_permutation(typed, form) ? 1 : edit_distance(typed, form);
     // A name cut short or drawn out (`grace-period`) is nearer than its letters say.
     const bool shares_start = form.starts_with(typed) || typed.starts_with(form);
     if (shares_start && std::min(typed.size(), form.size()) >= 3)

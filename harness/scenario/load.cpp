@@ -42,13 +42,14 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   return files;
 }
 
-void check_exists(const fs::path& path) {
+void check_exists(const fs::path& path, const std::vector<Value>& overrides) {
   const std::string hint = "To test a command, put -- before it: stopdrill run -- COMMAND";
   if (is_yaml(path) || fs::is_directory(path)) return;
-  // It is not shown, since it may be the rest of a header that lacks its quotes.
-  if (!fs::exists(path) && !path.has_parent_path())
-    throw bad_input("an argument is neither an option nor a scenario file or folder. " + hint);
-  if (!fs::exists(path)) throw bad_input("there is no file or folder " + path.string() + ". " + hint);
+  // After a header that lacks its quotes, a stray word may be a token.
+  const bool hidden = std::ranges::count(overrides, "header", &Value::key) > 0;
+  if (!fs::exists(path))
+    throw bad_input((hidden ? "an argument" : quote(path.string())) + " is not a scenario file or folder. " +
+                    hint);
   if (fs::is_regular_file(path) &&
       (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none)
     throw bad_input(path.string() + " is a program, not a scenario file. " + hint);
@@ -73,7 +74,7 @@ class Loader {
   std::vector<Scenario> scenarios;
 
   void add_path(const fs::path& path) {
-    check_exists(path);
+    check_exists(path, overrides_);
     if (!fs::is_directory(path)) return add_file(path, false);
     const std::size_t before = scenarios.size();
     for (const fs::path& file : files_in(path)) add_file(file, true);

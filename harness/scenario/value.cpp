@@ -9,11 +9,11 @@ namespace stopdrill {
 
 namespace fs = std::filesystem;
 
-Error Place::error(const std::string& message) const {
+Error Position::error(const std::string& message) const {
   return bad_input(file.empty() ? message : fmt::format("{}:{}:{}: {}", file, line, column, message));
 }
 
-std::string Place::folder() const {
+std::string Position::folder() const {
   // A pipe's name is in /dev, where nobody means a path to start.
   const bool piped = file.empty() || file.starts_with("/dev/fd/") || file == "/dev/stdin";
   return piped ? fs::current_path() : fs::weakly_canonical(fs::absolute(file).parent_path());

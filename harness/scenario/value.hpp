@@ -9,7 +9,7 @@
 namespace stopdrill {
 
 /// Where something was written. With no file it is the command line.
-struct Place {
+struct Position {
   std::string file;
   int line = 0;
   int column = 0;
@@ -29,8 +29,8 @@ struct Value {
   std::string text;
   std::vector<Value> items;  ///< Of a list or a map, in order.
   std::string key;           ///< In a map, its own; in a list, the list's.
-  Place place;
-  Place key_place;
+  Position place;
+  Position key_place;
 
   explicit operator bool() const { return shape != Shape::none; }
   bool is_text() const { return shape == Shape::text; }

@@ -50,7 +50,7 @@ class Builder : public YAML::EventHandler {
 
   std::vector<Value> documents;
 
-  Place place(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
+  Position place(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // At a stray comma the parser gives empty documents without end.
@@ -101,7 +101,7 @@ class Builder : public YAML::EventHandler {
     YAML::anchor_t anchor;
   };
 
-  void charge(const Value& value, const Place& at) {
+  void charge(const Value& value, const Position& at) {
     size_ += value.key.size() + value.text.size();
     if (++count_ > limits::values || size_ > limits::expanded_size)
       throw at.error(
@@ -109,7 +109,7 @@ class Builder : public YAML::EventHandler {
                       limits::values, limits::expanded_size / limits::mebibyte));
   }
 
-  void charge_all(const Value& value, const Place& at) {
+  void charge_all(const Value& value, const Position& at) {
     charge(value, at);
     for (const Value& item : value.items) charge_all(item, at);
   }

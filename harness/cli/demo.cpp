@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/execute.hpp"
+#include "drill/run.hpp"
+#include "scenario/load.hpp"
+#include "text/printable.hpp"
+
+namespace stopdrill {
+namespace {
+
+constexpr const char* slow_path = "/slow?ms=300";
+
+struct Step {
+  std::string story;
+  std::string strategy;
+  Via via;
+  Verdict verdict;
+};
+
+const std::vector<Step>& steps() {
+  static const std::vector<Step> all{
+      {"A server with no signal handler gets SIGTERM with requests in flight.\n"
+       "   It dies at once, and its clients get an empty reply.",
+       "abrupt", Via::direct, Verdict::fail},
+      {"Behind nginx, the same fault is the burst of 502s in every deploy.", "abrupt", Via::nginx,
+       Verdict::fail},
+      {"The cure: close the listener, finish the requests in flight, then exit.", "drain", Via::direct,
+       Verdict::pass},
+  };
+  return all;
+}
+
+Scenario scenario_of(const Step& step) {
+  return load_scenarios({}, {option_value("command", Words{"stopdrill-target", step.strategy}),
+                             option_value("path", slow_path), option_value("via", name_of(step.via))})
+      .front();
+}
+
+class Silence : public Observer {
+  void notice(const Scenario&, const std::string&) override {}
+  void waiting(const Scenario&, const Order&, const std::string&) override {}
+  void ended(const Scenario&, const Order&) override {}
+  void finished(std::size_t, const Result&) override {}
+};
+
+void tell(std::size_t number, const Step& step, const Result& result) {
+  std::cout << fmt::format("\n{}. {}\n\n   $ stopdrill run --path '{}'{} -- stopdrill-target {}\n", number,
+                           step.story, slow_path, step.via == Via::nginx ? " --via nginx" : "",
+                           step.strategy);
+  if (!result.error.empty()) {
+    std::cout << "   This step could not run: " << printable(result.error) << '\n';
+    return;
+  }
+  const auto handler = std::ranges::find(result.drills, Drill::handler, &History::name);
+  if (handler != result.drills.end()) std::cout << "   " << handler->summary << '\n';
+  Words findings;
+  for (const Finding& finding : result.findings) findings.push_back(name_of(finding.id));
+  std::cout << fmt::format("   Verdict: {}{}\n", name_of(result.verdict),
+                           findings.empty() ? "" : fmt::format(" ({})", fmt::join(findings, ", ")));
+}
+
+}  // namespace
+
+int demo() {
+  std::cout << "Three real servers are started, given requests that take 300 ms, and stopped." << std::endl;
+  std::vector<Scenario> scenarios;
+  for (const Step& step : steps()) scenarios.push_back(scenario_of(step));
+  Silence silence;
+  const Ran ran = run_scenarios(scenarios, 0, silence);
+  if (ran.interrupted) return exit_code(*ran.interrupted);
+
+  int code = 0;
+  for (std::size_t i = 0; i < steps().size(); ++i) {
+    const Step& step = steps()[i];
+    const Result& result = ran.results.at(i);
+    tell(i + 1, step, result);
+    // nginx is optional, and the story holds without its step.
+    if (!result.error.empty() && step.via == Via::direct) code = static_cast<int>(Error::Kind::cannot_run);
+    if (result.error.empty() && result.verdict != step.verdict) code = std::max(code, 1);
+  }
+  std::cout << "\nNow try yours:   stopdrill run -- ./your-server\n"
+               "Why, and fixes:  stopdrill explain dropped\n";
+  return code;
+}
+
+}  // namespace stopdrill

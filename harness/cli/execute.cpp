@@ -1,0 +1,67 @@
+#include "cli/execute.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include "drill/run.hpp"
+#include "report/console.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// Joins the two layers, neither of which knows the other.
+class ToConsole : public Observer {
+ public:
+  explicit ToConsole(Console& console) : console_(console) {}
+
+  void notice(const Scenario& scenario, const std::string& text) override { console_.notice(scenario, text); }
+  void waiting(const Scenario& scenario, const Order& drill, const std::string& what) override {
+    console_.waiting(scenario, drill, what);
+  }
+  void ended(const Scenario& scenario, const Order& drill) override { console_.ended(scenario, drill); }
+  void finished(std::size_t index, const Result& result) override { console_.finished(index, result); }
+
+ private:
+  Console& console_;
+};
+
+Verdict verdict_of(const Run& run) {
+  Verdict worst = run.interrupted ? Verdict::inconclusive : Verdict::pass;
+  for (const Result& result : run.scenarios)
+    worst = std::max({worst, result.gate, result.error.empty() ? Verdict::pass : Verdict::inconclusive});
+  return worst;
+}
+
+int exit_code(const Run& run) {
+  if (run.interrupted) return stopdrill::exit_code(*run.interrupted);
+  if (run.verdict == Verdict::fail && !run.comparison) return 1;
+  if (std::ranges::any_of(run.scenarios, [](const Result& result) { return !result.error.empty(); }))
+    return static_cast<int>(Error::Kind::cannot_run);
+  return run.verdict == Verdict::inconclusive && !run.comparison ? 3 : 0;
+}
+
+}  // namespace
+
+int execute(const std::vector<Scenario>& scenarios, const Arguments& arguments, bool comparison) {
+  arguments.outputs.check();
+  const Secrets secrets(scenarios, environ);
+  Console console(arguments.outputs, secrets, scenarios.size());
+  ToConsole observer(console);
+
+  Run run{.version = STOPDRILL_VERSION,
+          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          .comparison = comparison};
+  const auto began = std::chrono::steady_clock::now();
+  Ran ran = run_scenarios(scenarios, arguments.jobs, observer);
+  run.took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);
+  run.scenarios = std::move(ran.results);
+  run.interrupted = ran.interrupted;
+  run.verdict = verdict_of(run);
+
+  secrets.mask(run);
+  console.report(run);
+  arguments.outputs.write(run);
+  return exit_code(run);
+}
+
+}  // namespace stopdrill
