@@ -30,6 +30,10 @@ install(FILES ${here}/stopdrill.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${here}/stopdrill.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME stopdrill)
 install(FILES ${here}/_stopdrill DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+if(EXISTS /etc/debian_version)
+  # Under /usr, Debian's zsh looks only here.
+  install(FILES ${here}/_stopdrill DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+endif()
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The stopdrill authors")

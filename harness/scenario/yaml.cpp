@@ -30,7 +30,7 @@ void disguise(std::string& source) {
     if (source[i] == '?' && (before == '/' || letters_and_digits.find(before) != std::string::npos))
       source[i] = stand_ins[2];
     if (source[i] != '{') continue;
-    const std::size_t end = before == '$' ? source.find_first_of("{}\n\0", i + 1, 4)
+    const std::size_t end = before == '$' ? source.find_first_of("{}\n", i + 1)
                                           : source.find_first_not_of(name_characters, i + 1);
     if (end == std::string::npos || end == i + 1 || source[end] != '}') continue;
     source[i] = stand_ins[0];
@@ -38,9 +38,27 @@ void disguise(std::string& source) {
   }
 }
 
+void prepare(std::string& source) {
+  // yaml-cpp's positions do not count a byte-order mark, and it takes no lone CR for a line's end.
+  if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
+  if (source.find('\n') == std::string::npos) std::ranges::replace(source, '\r', '\n');
+  // It lets an open quote swallow the rest of a file that ends with a newline.
+  if (source.ends_with('\n')) source += '#';
+  disguise(source);
+}
+
 std::string revealed(std::string text) {
   for (std::size_t i = 0; i < awkward.size(); ++i) std::ranges::replace(text, stand_ins[i], awkward[i]);
   return text;
+}
+
+/// The parser's message, or a plainer one for a mistake that is hard to see.
+std::string cause_of(const YAML::Exception& error, std::string_view source) {
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quote is never closed";
+  std::string cause = revealed(error.msg);
+  if (source.find("\n\t") != source.npos) cause += ". Indent with spaces, not tabs";
+  if (source.find("\xc2\xa0") != source.npos) cause += ". The file has no-break spaces: use plain ones";
+  return cause;
 }
 
 /// Builds Values from the parser's events. yaml-cpp's own nodes would hide repeated keys and alias bombs.
@@ -180,11 +198,10 @@ class Builder : public YAML::EventHandler {
 }  // namespace
 
 std::vector<Value> parse_yaml(std::string source, const std::string& file) {
-  // The parser's positions do not count a byte-order mark.
-  if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
   const bool is_template = source.find("{{") != std::string::npos;
   const std::string hint = is_template ? ". If the file is a template ({{ }}), render it first" : "";
-  disguise(source);
+  // yaml-cpp decodes UTF-16 itself, and changing its bytes would corrupt it.
+  if (source.find('\0') == std::string::npos) prepare(source);
   std::istringstream stream(source);
   Builder builder(source, file);
   try {
@@ -192,7 +209,7 @@ std::vector<Value> parse_yaml(std::string source, const std::string& file) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw builder.place(error.mark).error("not valid YAML: " + revealed(error.msg) + hint);
+    throw builder.place(error.mark).error("not valid YAML: " + cause_of(error, source) + hint);
   } catch (const Error& error) {
     throw bad_input(error.what() + hint);
   }

@@ -140,6 +140,8 @@ TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
       {"name: caf\xe9", "not UTF-8"},
       {"env: &a [*a]", "inside its own anchor"},
       {"at: [1s", "not valid YAML"},
+      {"name: \"open\npath: /x", "a quote is never closed"},
+      {"env:\n\tA: b\n\tC: d", "not tabs"},
       {"---\n,", "not valid YAML"},
   };
   for (const auto& [line, message] : cases) check_has(refusal("command: app\n" + line + "\n"), message);
@@ -182,6 +184,12 @@ TEST_CASE_METHOD(Files, "a file may be written as people write it") {
   CHECK(scenario.headers == Words{"Accept: text/plain"});
   CHECK((scenario.strict && scenario.method == "POST" && scenario.name == "a" &&
          scenario.target.cwd == "{tmp}"));
+}
+
+TEST_CASE_METHOD(Files, "the end of a line or a file does not change a value") {
+  CHECK(load("# old Mac\rcommand: app\rpath: /x\r").path == "/x");
+  CHECK(load("command: app\ndata: |\n  a\n  b\n").data == "a\nb\n");
+  CHECK(load("command: app\ndata: a\n").data == "a");
 }
 
 TEST_CASE_METHOD(Files, "variables are read as text, never as YAML") {
