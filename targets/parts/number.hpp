@@ -15,4 +15,9 @@ inline std::optional<std::uint64_t> parse_number(std::string_view text, std::uin
   return number;
 }
 
+/// An id becomes part of a file name and of a log line, so nothing but a number will do.
+inline bool is_job_id(std::string_view text) {
+  return text.size() <= 18 && parse_number(text, UINT64_MAX).has_value();
+}
+
 }  // namespace stopdrill::target

@@ -1,7 +1,6 @@
 #include "server/server.hpp"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
@@ -15,18 +14,8 @@
 #include "system/socket.hpp"
 
 namespace stopdrill::target {
-namespace {
 
 using asio::posix::stream_descriptor;
-
-void raise_descriptor_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-}  // namespace
 
 struct Server::State {
   asio::io_context loop{1};

@@ -16,14 +16,14 @@ namespace stopdrill::target {
 int prefork(const Options& options) {
   catch_stop_signals();
   catch_signal(child_ended);
-  Descriptor listener = open_listener(options);
+  Fd listener = open_listener(options);
   std::set<pid_t> workers;
   for (int i = 0; i < options.workers; ++i) workers.insert(spawn_server("drain", listener.get()));
 
   int failures = 0;
   while (!workers.empty()) {
     if (const Signal signal = wait_for_signal(); signal != child_ended) {
-      listener = Descriptor();  // While any copy is open, clients queue up where nobody accepts.
+      listener = Fd();  // While any copy is open, clients queue up where nobody accepts.
       for (const pid_t worker : workers) kill(worker, static_cast<int>(signal));
     }
     int status = 0;

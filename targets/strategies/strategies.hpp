@@ -2,7 +2,7 @@
 
 #include "options.hpp"
 
-// One file each. The result is the exit code; main.cpp has the names and the options.
+// One file each. The result is the exit code; commands.cpp has the names and the options.
 namespace stopdrill::target {
 
 int abrupt(const Options& options);
@@ -16,5 +16,12 @@ int deadline(const Options& options);
 int lame_duck(const Options& options);
 int prefork(const Options& options);
 int handoff(const Options& options);
+
+int registered(const Options& options);
+int stale(const Options& options);
+
+int worker_abrupt(const Options& options);
+int worker_unsubscribe(const Options& options);
+int worker_drain(const Options& options);
 
 }  // namespace stopdrill::target

@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <array>
 
-#include "system/descriptor.hpp"
+#include "os/fd.hpp"
 #include "system/log.hpp"
 
 namespace stopdrill::target {
@@ -15,7 +16,7 @@ namespace {
 const std::array<int, 2>& pipe_ends() {
   static const auto ends = [] {
     std::array<int, 2> made{};
-    if (pipe2(made.data(), O_CLOEXEC | O_NONBLOCK) != 0) throw failure("cannot make a pipe");
+    if (pipe2(made.data(), O_CLOEXEC | O_NONBLOCK) != 0) fail_to("make a pipe");
     return made;
   }();
   return ends;
