@@ -1,0 +1,13 @@
+# The route is too quick to catch in flight, so the relay holds Redis's reply across the signal.
+name: Flask on Redis, drains first
+services:
+  redis:
+    command: [redis-server, --bind, 127.0.0.1, --port, "{port}", --save, "", --dir, "{tmp}"]
+dependency: ["cache={redis}"]
+command: [gunicorn, --chdir, apps, --bind, "127.0.0.1:{port}", --threads, "64", "redis_app:app"]
+env:
+  REDIS_URL: redis://{cache}
+  CLOSE: last
+path: /greeting
+expect:
+  verdict: pass

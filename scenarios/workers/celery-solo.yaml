@@ -1,0 +1,16 @@
+# The solo pool runs the job in the process that gets the signal, which cuts it. Celery has
+# acknowledged it by then.
+name: Celery, solo pool
+services:
+  redis:
+    command: [redis-server, --bind, 127.0.0.1, --port, "{port}", --save, "", --dir, "{tmp}"]
+command: [/usr/bin/python3, -m, celery, --workdir, apps, --app, tasks, --broker, "redis://{redis}",
+          worker, --pool, solo, --concurrency, "2", --without-mingle, --without-gossip]
+enqueue: /usr/bin/python3 -m celery --broker redis://{redis} call work --args '["{job}"]'
+job-started: 'job (\d+) started'
+job-done: 'job (\d+) done'
+concurrency: 4
+recover: 3s
+expect:
+  verdict: fail
+  findings: [job-interrupted, job-lost]
