@@ -106,7 +106,8 @@ std::string line_for(const Value& setting, Hider& hider) {
 }
 
 std::string file_text(std::vector<Value> settings, const Scenario& scenario, Hider& hider) {
-  std::ranges::stable_partition(settings, [](const Value& setting) { return setting.key == "command"; });
+  std::stable_partition(settings.begin(), settings.end(),
+                        [](const Value& setting) { return setting.key == "command"; });
   std::string body;
   for (const Value& setting : settings) body += line_for(setting, hider);
   std::string more;
