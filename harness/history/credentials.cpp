@@ -22,7 +22,8 @@ std::string variable_name(const std::string& name) {
 
 bool names_secret(const std::string& name) {
   static const boost::regex secret(
-      "(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIAL)S?[0-9]*(_|$)|_PWD$|SESS(ION)?_?ID$|"
+      "(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|APIKEY|REQUIREPASS|CREDENTIAL)S?[0-9]*(_|$)|_PWD$|SESS(ION)?_"
+      "?ID$|"
       "(^|_)(KEYS?|PASS|AUTH|AUTHORIZATION|COOKIE|JWT|SIG|SIGNATURE)[0-9]*(_|$)");
   static const boost::regex harmless(
       "_(FILE|PATH|DIR|SOCK|SOCKET|URL|URI|HOST|ENDPOINT|NAME|USER|USERNAME|METHOD|MODE|TYPE|PREFIX)$|"

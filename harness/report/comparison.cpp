@@ -129,6 +129,7 @@ Comparison compare_targets(const Run& run) {
   Comparison comparison;
   std::vector<Measures> all;
   std::set<std::string> timed;
+  std::vector<const History*> drills;
   bool repeated = false;
   for (const Result& result : run.scenarios) {
     const Measures& measures = all.emplace_back(measure(result));
@@ -140,7 +141,7 @@ Comparison compare_targets(const Run& run) {
                                measures.exit.cell(show),
                                Comparison::Cell(measures.endings.begin(), measures.endings.end())});
     if (const History* main = main_drill(result)) {
-      comparison.drills.push_back(main);
+      drills.push_back(main);
       timed.insert(name_of(main->name));
     }
     repeated |= result.scenario.repeat > 1;
@@ -151,6 +152,7 @@ Comparison compare_targets(const Run& run) {
         fmt::format(" Times run from the signal to the listener's close and to the exit, in the {} drill.",
                     fmt::join(timed, " or "));
   if (repeated) comparison.legend += " Each figure is the median of the repeats, with its range.";
+  comparison.window = window_of(drills);
   comparison.best = best_of(all);
   return comparison;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "history/result.hpp"
+#include "report/lanes.hpp"
 
 namespace stopdrill {
 
@@ -16,7 +17,7 @@ struct Comparison {
                                           "listener", "exit",    "how"};
 
   std::vector<std::array<Cell, headings.size()>> rows;  ///< In the order of the scenarios.
-  std::vector<const History*> drills;                   ///< The main drill of each that has one.
+  Window window;                                        ///< One axis for the main drills of all.
   std::string legend;
   std::string best;  ///< Which, and why.
 };

@@ -24,11 +24,6 @@ constexpr Duration long_wait = 2s;
 constexpr Duration frame = 100ms;
 constexpr const char* spinner[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 struct Wait {
   std::string scenario;  ///< As given: it only tells waits apart.
   Order drill;
@@ -65,8 +60,8 @@ class Console::Progress {
   const int descriptor;
   const Secrets secrets;
   const std::size_t scenarios;
-  const bool live = isatty(descriptor) && variable("TERM") != "dumb";
-  const Pen pen{live && variable("NO_COLOR").empty()};
+  const bool live = is_terminal(descriptor);
+  const Pen pen{takes_colour(descriptor)};
 
   std::mutex mutex;
   std::vector<Wait> waits;                     ///< The oldest first.

@@ -30,6 +30,11 @@ bool names_descriptor(const std::string& path, int descriptor) {
 /// A device or a pipe is written to, never replaced.
 bool is_stream(const std::string& path) { return fs::is_other(fs::status(path)); }
 
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
 struct File {
   int descriptor = -1;
 
@@ -81,6 +86,10 @@ class Draft {
 };
 
 }  // namespace
+
+bool is_terminal(int descriptor) { return isatty(descriptor) && variable("TERM") != "dumb"; }
+
+bool takes_colour(int descriptor) { return is_terminal(descriptor) && variable("NO_COLOR").empty(); }
 
 bool is_stdout(const std::string& path) { return path == "-" || names_descriptor(path, STDOUT_FILENO); }
 

@@ -6,6 +6,10 @@
 // Where text goes: `-` for standard output, a file, or a device or pipe.
 namespace stopdrill {
 
+/// Whether a line there can be erased and drawn again.
+bool is_terminal(int descriptor);
+bool takes_colour(int descriptor);
+
 bool is_stdout(const std::string& path);
 
 /// The same for two paths only if a report to one would spoil a report to the other.

@@ -50,11 +50,10 @@ std::string comparison_of(const Run& run) {
   }
   text += fmt::format("\n{}\n\n**{}**\n\n", markdown_text(comparison.legend), markdown_text(comparison.best));
 
-  const Window window = window_of(comparison.drills);
   std::vector<std::string> timelines;
   for (const Result& result : run.scenarios)
     if (const History* history = main_drill(result))
-      timelines.push_back(printable(result.scenario.name) + "\n" + timeline(*history, window, {}));
+      timelines.push_back(printable(result.scenario.name) + "\n" + timeline(*history, comparison.window, {}));
   return text + markdown_block(fmt::to_string(fmt::join(timelines, "\n")));
 }
 

@@ -1,0 +1,33 @@
+#include <unistd.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "cli/commands.hpp"
+#include "judge/catalogue_pages.hpp"
+#include "report/destination.hpp"
+#include "report/layout.hpp"
+
+namespace stopdrill {
+
+int explain(const std::string& topic) {
+  using enum Block::Kind;
+  const Page page = topic.empty() ? index_page() : topic_page(topic);
+  const Pen pen{takes_colour(STDOUT_FILENO)};
+  std::size_t labels = 0;
+  for (const Block& block : page)
+    if (block.kind == item) labels = std::max(labels, block.label.size() + 4);
+
+  std::string text;
+  for (const auto& [kind, words, label] : page) {
+    // The index is a list to scan; advice is read an item at a time.
+    if (!text.empty() && (kind != item || !topic.empty())) text += '\n';
+    if (kind == heading) text += pen(Ink::bold, words) + '\n';
+    if (kind == paragraph) text += wrapped("", words, 0);
+    if (kind == item) text += wrapped(padded("  " + pen(Ink::bold, label), labels), words, labels);
+    if (kind == code) text += boost::replace_all_copy(words, "\t", "    ");
+  }
+  write_all(STDOUT_FILENO, text);
+  return 0;
+}
+
+}  // namespace stopdrill

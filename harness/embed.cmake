@@ -1,0 +1,9 @@
+# Lets a target's sources `#include "FILE.inc"`, which is FILE as a string literal.
+function(embed target)
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -1,0 +1,42 @@
+const http = require('node:http');
+const { setTimeout: sleep } = require('node:timers/promises');
+
+const unfinished = new Set();
+let stopping = false;
+
+const server = http.createServer(async (request, response) => {
+  unfinished.add(response);
+  response.on('close', () => {
+    unfinished.delete(response);
+    hangUpIfDrained();
+  });
+  if (stopping) response.setHeader('Connection', 'close');
+
+  const url = new URL(request.url, 'http://localhost');
+  if (url.pathname === '/healthz' && stopping) response.statusCode = 503;
+  await sleep(Number(url.searchParams.get('ms'))); // /slow?ms=300
+  request.resume().on('end', () => response.end('done\n'));
+});
+
+// close() alone goes on waiting for connections that carry no request.
+function hangUpIfDrained() {
+  if (!server.listening && unfinished.size === 0) server.closeAllConnections();
+}
+
+async function drain() {
+  if (stopping) return;
+  stopping = true;
+  for (const response of unfinished) {
+    if (!response.headersSent) response.setHeader('Connection', 'close');
+  }
+  // Behind a balancer, go on serving until it has stopped routing.
+  await sleep(1000 * (process.env.LAG_SECONDS ?? 0));
+
+  server.close(() => process.exit(0)); // Close pools in this callback.
+  hangUpIfDrained();
+  // Give up before the grace period ends.
+  setTimeout(() => server.closeAllConnections(), 7000);
+}
+
+process.on('SIGTERM', drain).on('SIGINT', drain);
+server.listen(process.env.PORT);

@@ -1,0 +1,2 @@
+include(../embed.cmake)
+embed(report style.css)

@@ -1,0 +1,184 @@
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "history/nginx_config.hpp"
+#include "report/command.hpp"
+#include "report/formats.hpp"
+#include "report/layout.hpp"
+#include "report/phrases.hpp"
+#include "report/reenactment.hpp"
+
+namespace stopdrill {
+namespace {
+
+constexpr std::string_view frame = R"sh(port={port}
+tmp=$(mktemp -d) || exit
+trap ': >"$tmp/ended"; {stop_nginx}wait; rm -rf "$tmp"' EXIT
+trap 'exit 130' INT TERM HUP
+
+ask() {{ curl -gsS --noproxy '*' -o /dev/null{headers} "$@"; }}
+running() {{ [ ! -e "$tmp/ended" ]; }}
+send() {{ running && echo "sending SIG$1" && kill -s "$1" "$(cat "$tmp/pid")"; }}
+starting() {{
+  case $(ask -m 5 -w '%{{http_code}}' {ready} 2>/dev/null) in {statuses} esac
+}}
+within() {{ # Waits up to $1 tenths of a second while $2 holds.
+  left=$1
+  while running && "$2"; do
+    [ $((left -= 1)) -ge 0 ] || return
+    sleep 0.1
+  done
+}}
+
+ask -m 2 {ready} 2>/dev/null
+[ $? -eq 7 ] || {{ echo "something else is listening there: see port= in $0" >&2; exit 2; }}
+{setup}
+{{
+  if within {start_timeout} starting && running; then
+{steps}    within {grace} running
+  else
+    echo 'the target did not become ready' >&2
+  fi
+  send KILL
+  wait
+}} &
+driver=$!
+
+# In the foreground, because a job started with & ignores SIGINT.
+sh -c 'echo $$ >"$0"; exec "$@"' "$tmp/pid" {environment}{command}
+echo "the target ended with status $?"
+: >"$tmp/ended"
+wait "$driver"
+{nginx_errors})sh";
+
+constexpr std::string_view nginx = R"sh(
+printf %s {} >"$tmp/nginx.conf"
+PATH=$PATH:/usr/sbin:/usr/local/sbin nginx -e stderr -p "$tmp" -c nginx.conf 2>"$tmp/nginx.log" &
+nginx=$!
+no_nginx() {{ [ ! -s "$tmp/nginx.pid" ]; }}
+within 30 no_nginx || {{ cat "$tmp/nginx.log" >&2; exit 2; }}
+)sh";
+
+std::string comment(const std::string& text) {
+  std::string lines = wrapped("# ", text, 2);
+  for (auto at = lines.find("\n "); at != lines.npos; at = lines.find("\n ", at)) lines[++at] = '#';
+  return lines;
+}
+
+std::string sleep_for(Duration duration) {
+  return fmt::format("sleep {:.2f}", std::chrono::duration<double>(duration).count());
+}
+
+/// Where the target listened. The same port serves again, also for a target that ignores PORT.
+struct Endpoint {
+  int port = 18080;
+  std::string host = "localhost";
+  std::string socket;
+
+  Endpoint(const Scenario& scenario, const std::string& listener) : socket(scenario.unix_socket) {
+    if (const auto path = listener.find('/'); socket.empty() && path != listener.npos)
+      socket = listener.substr(path);
+    if (!socket.empty()) return;
+    port = std::atoi(listener.substr(listener.rfind(':') + 1).c_str());
+    host = listener.starts_with('[') ? "[::1]:{port}" : "127.0.0.1:{port}";
+  }
+
+  std::string url(const std::string& path, Shell& shell) const {
+    return (socket.empty() ? "" : "--unix-socket " + shell.word(socket) + " ") +
+           shell.word("http://" + host + path);
+  }
+};
+
+/// The line that sends the request in the background.
+std::string request(const Scenario& scenario, const Reenactment& plan, const std::string& url, Shell& shell) {
+  const std::string ask = fmt::format("ask -w 'HTTP status %{{http_code}}\\n' {}",
+                                      scenario.method == "HEAD" ? "-I" : "-X " + shell.word(scenario.method));
+  const std::string body = scenario.data_file.empty()
+                               ? "printf %s " + shell.word(scenario.data.value_or("xx"))
+                               : "cat -- " + shell.word(scenario.data_file);
+  if (plan.work->hold != Hold::body)
+    return scenario.data ? fmt::format("    {} | {} --data-binary @- {} &\n", body, ask, url)
+                         : fmt::format("    {} {} &\n", ask, url);
+  const auto is_type = [](const std::string& header) { return boost::istarts_with(header, "content-type:"); };
+  const bool typed = !scenario.data || std::ranges::any_of(scenario.headers, is_type);
+  return fmt::format(R"sh(    # Holding back the body keeps the request in flight.
+    body() {{ {}; }}
+    {{ body | head -c 1; {}; body | tail -c +2; }} |
+      {} -T - -H "Content-Length: $(body | wc -c)" \
+        -H Transfer-Encoding: -H Expect: {}{} &
+)sh",
+                     body, sleep_for(plan.hold), ask,
+                     typed ? "" : "-H 'Content-Type: application/x-www-form-urlencoded' ", url);
+}
+
+std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& shell) {
+  const Program& target = scenario.target;
+  const Endpoint endpoint(scenario, plan.history->listener);
+  const bool proxied = scenario.via == Via::nginx && plan.work;
+  const std::string front = "127.0.0.1:{port1}";
+
+  std::string headers, environment = "env PORT=\"$port\"", setup;
+  for (const std::string& header : scenario.headers) headers += " -H " + shell.word(header);
+  for (const auto& [name, value] : target.env) environment += " " + shell.word(name + "=" + value);
+  if (!target.cwd.empty()) setup += "cd " + shell.word(target.cwd) + " || exit\n";
+  if (!target.before.empty())
+    setup += fmt::format("{} sh -c {} || exit\n", environment, shell.word(target.before));
+  if (proxied) {
+    const bool by_socket = !endpoint.socket.empty();
+    const NginxSetup nginx_setup{front, by_socket ? "unix:" + endpoint.socket : endpoint.host, by_socket};
+    setup += fmt::format(nginx, shell.word(nginx_config(scenario, nginx_setup)));
+  }
+
+  std::string steps = "    send " + name_of(plan.history->signal) + "\n";
+  if (plan.work) {
+    const std::string url =
+        proxied ? shell.word("http://" + front + scenario.path) : endpoint.url(scenario.path, shell);
+    const std::string ask = request(scenario, plan, url, shell);
+    const std::string pause = "    " + sleep_for(std::chrono::abs(plan.start)) + "\n";
+    steps = plan.start < 0s ? ask + pause + steps : steps + pause + ask;
+  }
+  using fmt::arg;
+  return fmt::format(
+      frame, arg("port", endpoint.port), arg("headers", headers), arg("setup", setup),
+      arg("ready", endpoint.url(scenario.ready.empty() ? "/" : scenario.ready, shell)),
+      arg("statuses", scenario.ready.empty() ? "000 | 50[234]) ;; *) false ;;" : "2*) false ;;"),
+      arg("start_timeout", scenario.start_timeout / 100ms), arg("steps", steps),
+      arg("grace", scenario.grace_period() / 100ms), arg("environment", environment),
+      arg("command", shell.words(target.command)),
+      arg("stop_nginx", proxied ? R"(kill "$nginx" 2>/dev/null; )" : ""),
+      arg("nginx_errors", proxied ? "sed -n '/\\[error\\]/p' \"$tmp/nginx.log\"\n" : ""));
+}
+
+/// The first to fail the gate, or else the first whose failure was expected.
+const Result* first_failure(const Run& run) {
+  for (const auto verdict : {&Result::gate, &Result::verdict})
+    if (const auto found = std::ranges::find(run.scenarios, Verdict::fail, verdict);
+        found != run.scenarios.end())
+      return &*found;
+  return nullptr;
+}
+
+}  // namespace
+
+std::string repro_script(const Run& run, const std::string& home) {
+  const Result* result = first_failure(run);
+  if (!result) return "#!/bin/sh\necho 'No scenario failed, so there is nothing to reproduce.'\n";
+
+  const auto plan = reenactment_of(*result);
+  Shell shell{.resolves = plan.has_value()};
+  const std::string body =
+      plan ? with_curl(result->scenario, *plan, shell)
+           : "echo 'curl alone cannot make this state, so this runs stopdrill.' >&2\nexec " +
+                 stopdrill_command(result->scenario, shell);
+  std::string script = "#!/bin/sh\n" + comment("Reproduces: " + result->scenario.name);
+  for (const Finding& finding : result->findings) script += comment(title(finding) + ": " + finding.message);
+  if (result->scenario.target.cwd.empty()) script += comment("Run it in the folder where stopdrill ran.");
+  if (!result->scenario.pre_stop.get.empty()) script += comment("Left out: the manifest's httpGet hook.");
+  script += "\nPATH=$PATH:" + Shell().word(home) + "\n";
+  for (const std::string& name : shell.secrets)
+    script += fmt::format(": \"${{{}:?set this to the value that the report leaves out}}\"\n", name);
+  return script + body;
+}
+
+}  // namespace stopdrill

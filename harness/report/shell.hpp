@@ -1,0 +1,20 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stopdrill {
+
+/// Spells a scenario's text for a POSIX shell, and remembers which variables that needs.
+struct Shell {
+  bool resolves = false;  ///< Whether `{port}`, `{tmp}` and `{n}` become the script's own values.
+  std::set<std::string> secrets;
+
+  /// One word, in which a mask reads its variable and nothing else is expanded.
+  std::string word(std::string_view text);
+  std::string words(const std::vector<std::string>& texts);
+};
+
+}  // namespace stopdrill

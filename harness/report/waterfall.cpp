@@ -1,0 +1,145 @@
+#include "report/waterfall.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "report/markup.hpp"
+#include "report/phrases.hpp"
+
+namespace stopdrill {
+namespace {
+
+constexpr int lane_height = 22;
+constexpr int most_height = 320;
+/// Up to here each request is an element with a tooltip. Beyond, a path a colour keeps the page quick.
+constexpr std::size_t most_described = 100;
+
+/// A round step that gives at most six ticks.
+Duration tick_of(const Window& window) {
+  for (Duration power = 1ms;; power *= 10)
+    for (const int factor : {1, 2, 5})
+      if ((window.to - window.from) / (power * factor) < 6) return power * factor;
+}
+
+std::string describe(const Work& work, Time origin) {
+  std::string text = (work.job.empty() ? "" : "job " + work.job + ": ") + words_for(work.outcome);
+  if (work.status != 0) text += fmt::format(", status {}", work.status);
+  if (work.curl != 0) text += fmt::format(", curl {}", work.curl);
+  text += fmt::format(", from {} to {}", offset(work.sent - origin), offset(work.ended - origin));
+  return xml_text(work.detail.empty() ? text : text + ": " + work.detail);
+}
+
+class Chart {
+ public:
+  Chart(const History& history, Window window) : history_(history), window_(window) {
+    const Duration margin = std::max<Duration>((window.to - window.from) / 25, 1ms);
+    window_.from -= margin;
+    window_.to += margin;
+    const Duration tick = tick_of(window_);
+    for (Duration at = window_.from / tick * tick; at <= window_.to; at += tick) ticks_.push_back(at);
+  }
+
+  std::string html() const {
+    std::string html = "<div class=\"chart\">\n" + axis() + requests();
+    for (const Lane& lane : target_lanes(history_)) html += row(lane.name, lane_height, bar(lane));
+    return html + log() + legend() + "</div>\n";
+  }
+
+ private:
+  double x(Duration since_signal) const { return 100 * window_.share(since_signal); }
+  bool signals_at(Duration tick) const { return tick == 0s && history_.event(EventKind::signal); }
+
+  std::string row(std::string_view name, int height, const std::string& content) const {
+    std::string grid, signal;
+    for (const Duration tick : ticks_)
+      (signals_at(tick) ? signal : grid) += fmt::format(R"(<line{0} x1="{1:.2f}%" x2="{1:.2f}%" y2="100%"/>)",
+                                                        signals_at(tick) ? " class=\"signal\"" : "", x(tick));
+    return fmt::format("<span>{}</span><svg height=\"{}\">{}\n{}{}</svg>\n", name, height, grid, content,
+                       signal);
+  }
+
+  std::string axis() const {
+    std::string labels;
+    for (const Duration tick : ticks_)
+      labels +=
+          fmt::format(R"(<text{} x="{:.2f}%" y="14">{}</text>)", signals_at(tick) ? " class=\"signal\"" : "",
+                      x(tick), signals_at(tick) ? "SIG" + name_of(history_.signal) : offset(tick));
+    return "<span></span><svg height=\"20\">" + labels + "</svg>\n";
+  }
+
+  std::string rect(std::string_view style, Duration from, Duration to, double y, double height,
+                   const std::string& title = "") const {
+    return fmt::format(
+        R"(<rect class="{}" x="{:.2f}%" width="{:.2f}%" y="{:.1f}" height="{:.1f}" rx="1">{}</rect>)"
+        "\n",
+        style, x(from), std::max(x(to) - x(from), 0.4), y, height,
+        title.empty() ? "" : "<title>" + title + "</title>");
+  }
+
+  std::string requests() const {
+    std::vector<const Work*> shown;
+    for (const Work& work : history_.requests)
+      if (work.ended - origin_ >= window_.from) shown.push_back(&work);
+    if (shown.empty()) return "";
+    std::ranges::stable_sort(shown, {}, &Work::sent);
+    const auto count = static_cast<double>(shown.size());
+    const double pitch = std::min(9.0, most_height / count);
+    std::string content;
+    std::map<Tone, std::string> paths;
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+      const Work& work = *shown[i];
+      const Tone tone = tone_of(history_, work);
+      const Duration from = work.sent - origin_, to = work.ended - origin_;
+      if (shown.size() <= most_described)
+        content += rect(name_of(tone), from, to, 4 + pitch * static_cast<double>(i), pitch * 0.7,
+                        describe(work, origin_));
+      else
+        paths[tone] += fmt::format("M{:.2f} {}h{:.2f}", x(from), i, std::max(x(to) - x(from), 0.4));
+    }
+    // Losses come last and at least a pixel thick, so that one among thousands still shows.
+    for (const auto& [tone, path] : paths)
+      content += fmt::format(
+          R"(<svg y="4" height="{}" viewBox="0 0 100 {}" preserveAspectRatio="none"><path class="{}" stroke-width="{:.1f}" d="{}"/></svg>)",
+          most_height, count, name_of(tone), std::max(0.7, 1 / pitch), path);
+    return row(shown[0]->job.empty() ? "requests" : "jobs",
+               std::max(lane_height, static_cast<int>(pitch * count) + 8), content);
+  }
+
+  std::string bar(const Lane& lane) const {
+    const bool room = x(lane.to) < 65;
+    return rect(name_of(lane.tone) + " faint", lane.from.value_or(window_.from), lane.to, 9, 4) +
+           rect(name_of(lane.tone), lane.to, lane.to, 4, 14) +
+           fmt::format(R"(<text class="label {}" x="{:.2f}%" dx="{}" y="15">{}</text>)",
+                       room ? "after" : "before", x(lane.to), room ? 10 : -6, xml_text(lane.label));
+  }
+
+  std::string log() const {
+    // One mark for all the lines that would fall on the same spot.
+    std::map<int, const LogLine*> spots;
+    for (const LogLine& line : history_.log)
+      if (line.at - origin_ >= window_.from) spots.emplace(static_cast<int>(x(line.at - origin_) * 2), &line);
+    std::string marks;
+    for (const auto& [spot, line] : spots)
+      marks += rect("warn", line->at - origin_, line->at - origin_, 6, 10, xml_text(line->text));
+    return marks.empty() ? "" : row("log", lane_height, marks);
+  }
+
+  std::string legend() const {
+    std::string items;
+    for (const Lane& lane : work_lanes(history_))
+      items += fmt::format(R"(<li class="{}">{}: {}</li>)", name_of(lane.tone), lane.name, lane.label);
+    return items.empty() ? "" : "<ul>" + items + "</ul>\n";
+  }
+
+  const History& history_;
+  const Time origin_ = origin_of(history_);
+  Window window_;
+  std::vector<Duration> ticks_;
+};
+
+}  // namespace
+
+std::string waterfall(const History& history, Window window) { return Chart(history, window).html(); }
+
+}  // namespace stopdrill
