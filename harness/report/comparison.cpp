@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <map>
 #include <set>
 
@@ -27,11 +28,13 @@ struct Samples {
     if (values.empty()) return {"-"};
     const auto [least, most] = std::ranges::minmax(values);
     if (say(least) == say(most)) return {say(median())};
-    std::string low = say(least);
-    const std::string high = say(most);
-    if (const auto unit = low.find(' '); unit != std::string::npos && high.ends_with(low.substr(unit)))
-      low.erase(unit);
-    return {say(median()), fmt::format("({}–{})", low, high)};
+    const std::string middle = say(median());
+    const auto bound = [&](T value) {
+      const std::string text = say(value);
+      const auto unit = text.find(' ');
+      return unit != text.npos && middle.ends_with(text.substr(unit)) ? text.substr(0, unit) : text;
+    };
+    return {middle, fmt::format("({}–{})", bound(least), bound(most))};
   }
 };
 
@@ -72,7 +75,7 @@ Measures measure(const Result& result) {
       measures.listener.values.push_back(std::max(*closed - *signal, 0us));
     if (history.exit) {
       measures.exit.values.push_back(history.exit->after);
-      measures.endings.insert(ending(*history.exit));
+      measures.endings.insert(boost::erase_first_copy(ending(*history.exit), "died of "));
     }
   }
   for (auto& [repeat, counts] : repeats) {
@@ -115,11 +118,11 @@ std::string best_of(std::vector<Measures> all) {
   const auto level = std::ranges::count(all, best.faults(), &Measures::faults);
   std::string why = "It alone passed";
   if (level > 1)
-    why = fmt::format("It passed, and none as clean exited clearly sooner ({})", show(exit.value_or(0s)));
+    why = fmt::format("It passed, and of those as clean it exited soonest ({})", show(exit.value_or(0s)));
   else if (passed > 1)
     why = "It passed, with the fewest losses and warnings";
   if (equals.size() > 1)
-    why += fmt::format(". As good: {}", fmt::join(equals.begin() + 1, equals.end(), ", "));
+    why += fmt::format(". Within noise of it: {}", fmt::join(equals.begin() + 1, equals.end(), ", "));
   return fmt::format("Best: {}. {}.", equals.empty() ? name : equals.front(), why);
 }
 

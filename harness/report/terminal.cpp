@@ -77,8 +77,18 @@ std::string heading(const Result& result, Pen pen) {
   return pen(Ink::bold, name) + "\n" + (result.drills.empty() ? "" : wrapped("", subject(result), 2) + "\n");
 }
 
+/// Rows named by their commands differ only after the words that they share.
+void drop_shared_words(decltype(Comparison::rows)& rows) {
+  while (rows.size() > 1) {
+    const std::string word = rows[0][0][0].substr(0, rows[0][0][0].find(' ')) + " ";
+    if (!std::ranges::all_of(rows, [&](const auto& row) { return row[0][0].starts_with(word); })) return;
+    for (auto& row : rows) row[0][0].erase(0, word.size());
+  }
+}
+
 std::string table(const Comparison& comparison, Pen pen) {
   auto rows = comparison.rows;
+  drop_shared_words(rows);
   rows.emplace(rows.begin());
   std::array<std::size_t, Comparison::headings.size()> widths{};
   std::size_t total = 0;
@@ -89,14 +99,15 @@ std::string table(const Comparison& comparison, Pen pen) {
         widths[column] = std::max(widths[column], width_of(line = printable(line)) + 2);
     total += widths[column];
   }
-  // A name that does not fit beside its figures gets a line of its own.
-  if (const std::size_t room = page_width + 2; total > room)
-    widths[0] -= std::min(total - room, widths[0] - 2);
+  // Names that do not fit beside their figures get lines of their own.
+  const bool stacked = total - 2 > page_width;
+  if (stacked) widths[0] = 2;
 
   std::string text;
   for (auto& row : rows) {
-    if (width_of(row[0][0]) + 2 > widths[0]) text += wrapped("", std::exchange(row[0][0], ""), 2);
     const bool headings = &row == &rows.front();
+    if (stacked && !headings) text += wrapped("", row[0][0], 2);
+    if (stacked) row[0].clear();
     if (!headings) row[1][0] = coloured(row[1][0], pen);
     for (std::size_t at = 0; at < std::ranges::max(row, {}, &Comparison::Cell::size).size(); ++at) {
       std::string line;

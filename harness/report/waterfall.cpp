@@ -107,11 +107,10 @@ class Chart {
   }
 
   std::string bar(const Lane& lane) const {
-    const bool room = x(lane.to) < 65;
     return rect(name_of(lane.tone) + " faint", lane.from.value_or(window_.from), lane.to, 9, 4) +
            rect(name_of(lane.tone), lane.to, lane.to, 4, 14) +
-           fmt::format(R"(<text class="label {}" x="{:.2f}%" dx="{}" y="15">{}</text>)",
-                       room ? "after" : "before", x(lane.to), room ? 10 : -6, xml_text(lane.label));
+           fmt::format(R"(<text class="label" x="{:.2f}%" dx="10" y="15">{}</text>)", x(lane.to),
+                       xml_text(lane.label));
   }
 
   std::string log() const {

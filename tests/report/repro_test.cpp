@@ -1,0 +1,128 @@
+#include <netinet/in.h>
+#include <unistd.h>
+
+#include "report/command.hpp"
+#include "report/formats.hpp"
+#include "report/runs.hpp"
+#include "report/scratch.hpp"
+#include "scenario/options.hpp"
+
+namespace stopdrill::test {
+namespace {
+
+std::string free_address() {
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  const int probe = socket(AF_INET, SOCK_STREAM, 0);
+  REQUIRE(bind(probe, reinterpret_cast<sockaddr*>(&address), size) == 0);
+  getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size);
+  close(probe);
+  return "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+}
+
+/// Lints the script, runs it, and checks that it left nothing in its temporary folder.
+std::string replay(Result result, const std::string& environment = "") {
+  // A slower route than the recorded one, so that a busy machine cannot miss it.
+  result.scenario.path = result.scenario.path == "/upload" ? "/upload" : "/slow?ms=1500&n={n}";
+  for (History& history : result.drills) history.listener = free_address();
+  for (Work& work : result.drills[1].requests) work.ended = work.sent + 1500ms;
+  const std::string script = repro_script(run_of({result}), BINARY_DIR);
+  const Scratch folder, temporary;
+  CHECK(folder.run(script, "shellcheck file").empty());
+  std::string output = folder.run(script, environment + " TMPDIR=" + temporary / "" + " sh file");
+  CHECK(temporary.entries() == 0);
+  UNSCOPED_INFO(output);
+  return output;
+}
+
+}  // namespace
+
+TEST_CASE("the repro script is as in its golden file") {
+  check_golden("tests/report/golden/failure.sh", repro_script(run_of({abrupt()}), "/usr/bin"));
+}
+
+TEST_CASE("the repro script shows curl 52, on SIGINT too") {
+  Result result = abrupt();
+  result.drills[0].signal = GENERATE(Signal::term, Signal::interrupt);
+  // The test may itself have been started with SIGINT ignored.
+  std::signal(SIGINT, SIG_DFL);
+  const std::string output = replay(result);
+  CHECK((has(output, "curl: (52)") && !has(output, "SIGKILL")));
+}
+
+TEST_CASE("the repro script shows the 502 behind nginx") {
+  Result result = abrupt();
+  result.scenario.via = Via::nginx;
+  const std::string output = replay(result);
+  CHECK((has(output, "HTTP status 502") && has(output, "prematurely closed")));
+}
+
+TEST_CASE("the repro script withholds a body, and shows the cure too") {
+  const auto [strategy, expected] =
+      GENERATE(table<std::string, std::string>({{"abrupt", "curl: (5"}, {"drain", "status 200"}}));
+  Result result = abrupt();
+  result.scenario.target.command[1] = strategy;
+  result.scenario.path = "/upload";
+  result.scenario.method = "POST";
+  result.scenario.data = "a body";
+  for (Work& work : result.drills[0].requests) work.hold = Hold::body;
+  CHECK(has(replay(result), expected));
+}
+
+TEST_CASE("the repro script kills a target that outlasts its grace period") {
+  Result result = abrupt();
+  result.scenario.target.command[1] = "deaf";
+  result.scenario.grace = 200ms;
+  result.findings[0].id = FindingId::killed;
+  std::swap(result.drills[0].mark, result.drills[1].mark);
+  CHECK(has(replay(result), "ended with status 137"));
+}
+
+TEST_CASE("the repro script resolves placeholders and reads secrets from the environment") {
+  Result result = abrupt();
+  result.scenario.target.env = {{"SEEN", "[secret:TOKEN] {port}"}};
+  result.scenario.target.before = "test -d {tmp} && test \"$SEEN\" = \"hunter2 $PORT\" && echo resolved";
+  CHECK(has(replay(result, "TOKEN=hunter2"), "resolved"));
+  CHECK(has(replay(result, "TOKEN="), "TOKEN: set this"));
+}
+
+TEST_CASE("what curl cannot stage becomes the stopdrill command, with hostile text intact and inert") {
+  const Run run = hostile();
+  const Scratch folder;
+  const std::string output =
+      folder.run(repro_script(run, folder / ""),
+                 "printf '#!/bin/sh\\nprintf \"<%%s>\" \"$@\"' >stopdrill; chmod +x stopdrill; "
+                 "shellcheck file && PATH=. /bin/sh file");
+  CHECK(has(output, "curl alone cannot"));
+  CHECK(has(output, "<--path><" + run.scenarios[0].scenario.path + ">"));
+  CHECK_FALSE(std::filesystem::exists(folder / "ran"));
+}
+
+TEST_CASE("the stopdrill command can spell every option") {
+  Scenario scenario = hostile().scenarios[0].scenario;
+  Program& target = scenario.target;
+  target.env = {{"A", "b"}};
+  target.entrypoint = target.volumes = scenario.expect_log = {"x"};
+  target.port = scenario.concurrency = scenario.repeat = 2;
+  target.init = scenario.tls = scenario.strict = scenario.all_drills = true;
+  scenario.timeout = scenario.grace = scenario.hold = scenario.lag = scenario.max_exit = 1s;
+  scenario.start_timeout = scenario.recover = scenario.pre_stop.sleep = 1s;
+  scenario.via = Via::nginx;
+  scenario.protocol = Protocol::h2;
+  scenario.dependencies = {{"db", "localhost:1"}};
+  scenario.data = "x";
+  scenario.expect_status = {200};
+  scenario.signals = {Signal::hup};
+  scenario.at = {1s};
+  scenario.allow = {FindingId::killed};
+  Shell shell;
+  const std::string command = stopdrill_command(scenario, shell);
+  for (const Option& option : options()) {
+    const bool read_already = option.name == "name" || !option.apply;
+    if (read_already || !option.on_command_line()) continue;
+    INFO(option.name);
+    CHECK(has(command, "  --" + std::string(option.name) + " "));
+  }
+}
+
+}  // namespace stopdrill::test
