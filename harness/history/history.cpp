@@ -4,6 +4,15 @@
 
 namespace stopdrill {
 
+std::string describe(const Exit& exit) {
+  return exit.signal ? "died of SIG" + name_of(*exit.signal)
+                     : "exited " + std::to_string(exit.code.value_or(0));
+}
+
+bool Process::is_wrapper() const {
+  return runtime == Runtime::shell || runtime == Runtime::npm || runtime == Runtime::init;
+}
+
 const Event* History::event(EventKind kind) const {
   const auto found = std::ranges::find(events, kind, &Event::kind);
   return found == events.end() ? nullptr : &*found;

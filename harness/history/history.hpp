@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,17 @@ using Time = Duration;
 
 /// What keeps a piece of work unfinished. With `none` it is the route's own latency.
 BOOST_DEFINE_ENUM_CLASS(Hold, none, dependency, body, head, reader)
+
+/// The drill that tests each.
+struct HoldDrill {
+  Hold hold;
+  Drill drill;
+};
+inline constexpr std::array<HoldDrill, 5> holds{{{Hold::none, Drill::handler},
+                                                 {Hold::dependency, Drill::dependency},
+                                                 {Hold::body, Drill::upload},
+                                                 {Hold::head, Drill::head},
+                                                 {Hold::reader, Drill::download}}};
 
 /// A request, a stream, or one run of a job.
 struct Work {
@@ -85,6 +97,9 @@ struct Exit {
   bool out_of_memory = false;
 };
 
+/// `exited 1` or `died of SIGSEGV`.
+std::string describe(const Exit& exit);
+
 BOOST_DEFINE_ENUM_CLASS(Runtime, unknown, go, node, python, jvm, ruby, cpp, nginx, shell, npm, init)
 
 struct Process {
@@ -93,6 +108,9 @@ struct Process {
   Runtime runtime = Runtime::unknown;
   bool handles_signal = false;  ///< It catches or blocks the drill's signal.
   bool stopped = false;
+
+  /// Whether it only starts the program that does the work.
+  bool is_wrapper() const;
 };
 
 struct LogLine {

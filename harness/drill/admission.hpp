@@ -1,0 +1,60 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+
+#include "os/loop.hpp"
+
+namespace stopdrill {
+
+/// What an instance must not share.
+struct Needs {
+  bool first = false;  ///< Nothing is known yet of the ports that it will take.
+  bool ports = false;  ///< It takes ports or paths of its own choosing.
+  bool state = false;  ///< It changes shared state, or takes most of our descriptors.
+  bool alone = false;
+};
+
+/// Decides which instances may run side by side, across all scenarios. Any thread may use it.
+class Admission {
+  struct Seat {
+    Needs needs;
+    Instant since;
+    bool starting = true;
+    bool alone = true;
+  };
+
+ public:
+  explicit Admission(std::size_t seats) : seats_(seats) {}
+  std::size_t seats() const { return seats_; }
+
+  /// The right to run one lifetime.
+  class Ticket {
+   public:
+    /// Waits for its turn. Throws Cancelled.
+    Ticket(Admission& admission, Needs needs, const Cancel& cancel);
+    Ticket(const Ticket&) = delete;
+    ~Ticket();
+
+    /// The instance is up, and has turned out to need these or not.
+    void ready(bool needs_ports);
+    /// Whether no other lifetime has overlapped it so far.
+    bool alone() const;
+
+   private:
+    Admission& admission_;
+    std::list<Seat>::iterator seat_;
+  };
+
+ private:
+  bool has_room(const Needs& needs) const;
+
+  const std::size_t seats_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Seat> taken_;
+  int waiting_alone_ = 0;
+};
+
+}  // namespace stopdrill

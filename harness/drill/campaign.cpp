@@ -1,0 +1,182 @@
+#include "drill/campaign.hpp"
+
+#include <fmt/format.h>
+
+#include "drill/drills.hpp"
+#include "drill/load.hpp"
+#include "launch/engine.hpp"
+#include "launch/image.hpp"
+#include "launch/nginx.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill {
+namespace {
+
+bool has_fixed_port(const Program& program) {
+  return program.port && (program.image.empty() || program.network == "host");
+}
+
+}  // namespace
+
+Campaign::Campaign(const Commons& commons, const Scenario& scenario, Cancel& cancel)
+    : commons_(commons), scenario_(scenario), cancel_(cancel), result_{scenario} {}
+
+/// Finds what is missing before anything starts.
+void Campaign::check_setup() {
+  const Platform& platform = platform_named(scenario_.platform);
+  const Program& target = scenario_.target;
+  stop_signal_ = platform.signal;
+  if (!target.image.empty()) {
+    const Image image = Image::inspect(target.image);
+    if (platform.image_signal) stop_signal_ = image.stop_signal.value_or(stop_signal_);
+    if (!Engine::current().is_local() && !scenario_.is_worker() && !target.port && !image.port)
+      throw cannot_run(
+          "on a remote or rootless engine we cannot see what the container listens on: give --port");
+  }
+  if (scenario_.via == Via::nginx || std::ranges::count(scenario_.drills, Drill::rollout)) Nginx::program();
+
+  const std::size_t limit = raise_descriptor_limit();
+  const std::size_t each = scenario_.protocol == Protocol::websocket ? 3
+                           : scenario_.via == Via::nginx             ? 2
+                                                                     : 1;
+  if (const std::size_t needed = each * std::size_t(scenario_.concurrency) * 103 / 100 + 200; needed > limit)
+    throw cannot_run(fmt::format(
+        "-c {} needs about {} descriptors, and the hard limit is {}: raise it (ulimit -Hn), or lower -c",
+        scenario_.concurrency, needed, limit));
+  if (!scenario_.is_safe() && !scenario_.is_worker())
+    commons_.observer.notice(
+        scenario_,
+        fmt::format("{} {} may change state, and will be sent many times: at most {} in each drill.",
+                    scenario_.method, scenario_.path,
+                    4 * scenario_.concurrency + Load::most_unsafe_arrivals));
+}
+
+Result Campaign::run() {
+  const Instant began = Clock::now();
+  try {
+    check_setup();
+  } catch (const std::exception& error) {
+    fail(error.what());
+  }
+  std::unique_lock lock(mutex_);
+  for (const Series& series : series_of(scenario_, stop_signal_)) progress_.push_back({series});
+  const bool fixed_ports = has_fixed_port(scenario_.target) ||
+                           std::ranges::any_of(scenario_.services, has_fixed_port, &Service::program);
+  if (fixed_ports) company_ = Company::in_turn;
+
+  for (;;) {
+    for (const auto thread : std::exchange(finished_, {})) {
+      thread->join();
+      threads_.erase(thread);
+    }
+    if (!cancel_) start_what_can_start();
+    if (threads_.empty()) break;
+    changed_.wait(lock);
+  }
+  for (Progress& progress : progress_) {
+    std::ranges::stable_sort(progress.ended, {},
+                             [](const History& one) { return std::tuple(one.again, one.name, one.at); });
+    std::ranges::move(progress.ended, std::back_inserter(result_.drills));
+  }
+  if (cancel_ && result_.error.empty()) result_.error = "the run was interrupted";
+  result_.took = std::chrono::duration_cast<Duration>(Clock::now() - began);
+  return std::move(result_);
+}
+
+void Campaign::start_what_can_start() {
+  const bool together = company_ == Company::side_by_side && has_own_state(scenario_);
+  const std::size_t most = together ? commons_.admission.seats() : 1;
+  for (Progress& progress : progress_) {
+    if (threads_.size() >= most) return;
+    if (!std::exchange(progress.stale, false)) continue;
+    std::vector<History*> ended;
+    for (History& history : progress.ended) ended.push_back(&history);
+
+    for (const Step& step : plan(scenario_, progress.series, ended, progress.started)) {
+      progress.stale = threads_.size() >= most;
+      if (progress.stale) break;
+      progress.started.push_back(step.order);
+      const auto thread = threads_.emplace(threads_.end());
+      *thread = std::thread([this, &progress, step, thread, needs = needs_of(step.order)] {
+        attempt(progress, step, needs);
+        commons_.observer.ended(scenario_, step.order);
+        const std::lock_guard lock(mutex_);
+        finished_.push_back(thread);
+        changed_.notify_one();
+      });
+    }
+  }
+}
+
+Needs Campaign::needs_of(const Order& order) const {
+  const bool heavy =
+      scenario_.concurrency > 500 && order.name != Drill::quiet && order.name != Drill::keepalive;
+  const bool on_host = scenario_.target.image.empty() && scenario_.services.empty();
+  return {.first = company_ == Company::unknown && on_host,
+          .ports = company_ == Company::in_turn,
+          .state = heavy || !has_own_state(scenario_),
+          .alone = order.again || company_ == Company::alone};
+}
+
+void Campaign::attempt(Progress& progress, const Step& step, Needs needs) {
+  bool try_alone = false;
+  try {
+    Admission::Ticket ticket(commons_.admission, needs, cancel_);
+    std::unique_lock lock(mutex_);
+    const Series series = progress.series;
+    const Brief brief{
+        scenario_,
+        commons_.guardian,
+        cancel_,
+        step,
+        series.stops,
+        series.stops ? series.signal : stop_signal_,
+        roams_,
+        [&](const std::string& what) { commons_.observer.waiting(scenario_, step.order, what); },
+        [&](Brief::Arrival arrival) {
+          ticket.ready(arrival.needs_ports);
+          const std::lock_guard guard(mutex_);
+          roams_ |= arrival.roams;
+          company_ = std::max(company_, arrival.needs_ports ? Company::in_turn : Company::side_by_side);
+          changed_.notify_one();
+        }};
+    lock.unlock();
+
+    Lifetime life(brief);
+    try {
+      run_drill(life);
+    } catch (const Error&) {
+      try_alone = !ticket.alone() && life.failed_to_stand();
+      throw;
+    }
+    History history = life.history();
+    history.alone = ticket.alone();
+    lock.lock();
+    progress.ended.push_back(std::move(history));
+    progress.stale = true;
+    changed_.notify_one();
+    lock.unlock();
+    life.wind_down();
+  } catch (const Cancelled&) {
+    return;
+  } catch (const Error& error) {
+    if (!try_alone) fail(error.what(), error.log);
+  } catch (const std::exception& error) {
+    fail(error.what());
+  }
+  if (!try_alone) return;
+  {
+    const std::lock_guard lock(mutex_);
+    company_ = Company::alone;
+  }
+  attempt(progress, step, {.alone = true});
+}
+
+void Campaign::fail(const std::string& message, std::vector<std::string> log) {
+  const std::lock_guard lock(mutex_);
+  if (cancel_.exchange(true)) return;
+  result_.error = message;
+  result_.error_log = std::move(log);
+}
+
+}  // namespace stopdrill

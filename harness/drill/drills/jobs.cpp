@@ -1,0 +1,31 @@
+#include "drill/drills.hpp"
+#include "drill/worker.hpp"
+
+namespace stopdrill::drills {
+
+/// Runs one job to its end, then signals the idle worker.
+void quiet_worker(Lifetime& life) {
+  Worker worker(life, 1);
+  if (!worker.await_first_start() || !worker.await_first_end()) return;
+  // Its acknowledgement follows the log line.
+  life.await("the worker to be idle", Worker::settling, [] { return false; });
+  life.pre_stop();
+  life.signal();
+  life.await_exit();
+  life.check_cleanup();
+}
+
+/// Signals with jobs under way and more waiting, then lets a replacement empty the queue.
+void jobs(Lifetime& life) {
+  Worker worker(life, life.scenario.concurrency);
+  if (!worker.await_first_start()) return;
+  life.pre_stop();
+  if (!worker.await_jobs_in_flight()) return;
+  life.signal();
+  life.await_exit();
+  worker.close_unfinished();
+  life.check_cleanup();
+  worker.recover();
+}
+
+}  // namespace stopdrill::drills

@@ -1,0 +1,21 @@
+#include "drill/drills.hpp"
+#include "drill/server.hpp"
+
+namespace stopdrill::drills {
+
+/// Signals with one connection idle and one busy, and hangs up on neither. The idle one is the readiness
+/// check's.
+void keepalive(Lifetime& life) {
+  const auto& chosen = life.scenario.drills;
+  Server server(life);
+  life.pre_stop();
+  // Where nothing can be kept busy, idle connections are still worth a test.
+  const bool busy = server.stage_any({.keep = true}, 1, {Hold::none, Hold::body, Hold::head});
+  life.recorder.history.unstaged.clear();
+  server.signal();
+  // Otherwise `handler` sees to this.
+  if (busy && !chosen.empty() && !std::ranges::count(chosen, Drill::handler)) server.keep_sending();
+  server.await_exit();
+}
+
+}  // namespace stopdrill::drills

@@ -1,0 +1,48 @@
+#include "drill/drills.hpp"
+#include "drill/server.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill::drills {
+namespace {
+
+/// Throws if the answer shows that the route wants another protocol.
+void check_protocol(Lifetime& life, const Exchange& exchange) {
+  const Scenario& scenario = life.scenario;
+  const Work& work = exchange.work;
+  if (scenario.is_endless()) return;
+  if (work.status == 426 && scenario.expect_status.empty())
+    throw cannot_run(scenario.path + " answers 426 Upgrade Required: give --protocol websocket");
+  if (work.event_stream && !exchange.done() && !scenario.timeout && life.recorder.now() - 2s > work.answered)
+    throw cannot_run(scenario.path +
+                     " is a text/event-stream that is still open after 2 s: give --protocol sse, or "
+                     "--timeout if it ends by itself");
+}
+
+}  // namespace
+
+/// Takes the baseline, then signals with nothing in flight.
+void quiet(Lifetime& life) {
+  const Scenario& scenario = life.scenario;
+  Server server(life);
+  server.direct().hang_up();
+  const Ask ask{.reuse = scenario.is_http2(), .brief = scenario.is_endless()};
+  const Exchange& first = server.load().send(ask);
+  server.load().send(ask);
+  const bool answered = life.await("the baseline, for " + show(scenario.baseline_timeout()) + " at most",
+                                   scenario.baseline_timeout(), [&] {
+                                     check_protocol(life, first);
+                                     return server.load().open() == 0;
+                                   });
+  if (!answered)
+    life.recorder.history.unstaged = "the baseline was still open after " + show(scenario.baseline_timeout());
+  if (!answered || !life.brief.stops) return;
+
+  // Lets the target see that we have hung up. If it has died of the requests, that takes longer to show.
+  life.await("the target to be idle", first.work.wire == Outcome::completed ? 10ms : 500ms,
+             [] { return false; });
+  life.pre_stop();
+  server.signal();
+  server.await_exit();
+}
+
+}  // namespace stopdrill::drills

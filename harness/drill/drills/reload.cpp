@@ -1,0 +1,34 @@
+#include "drill/drills.hpp"
+#include "drill/server.hpp"
+
+namespace stopdrill::drills {
+
+/// Sends the reload signal under steady traffic, which goes on until the processes have stopped changing.
+void reload(Lifetime& life) {
+  Server server(life);
+  server.direct().hang_up();
+  if (!server.stage_any({}, life.scenario.concurrency, {Hold::none, Hold::body, Hold::head})) return;
+  Instance& instance = life.instance();
+  server.signal();
+
+  bool reloading = true;
+  server.keep_sending({}, [&] { return reloading; });
+  life.brief.waiting("the reload to settle");
+  auto pids = instance.pids();
+  Instant changed = Clock::now();
+  Instant looked = changed;
+  life.loop.within(life.scenario.grace_period(), [&] {
+    if (Clock::now() - looked < 20ms) return false;
+    looked = Clock::now();
+    if (auto now = instance.pids(); now != pids) {
+      pids = std::move(now);
+      changed = looked;
+    }
+    return looked - changed > (instance.gone() ? 100ms : 1s);
+  });
+  reloading = false;
+  server.await_answers();
+  life.site().check();
+}
+
+}  // namespace stopdrill::drills

@@ -1,0 +1,52 @@
+#include "drill/drills.hpp"
+#include "drill/server.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill::drills {
+
+/// Under steady traffic through nginx, a second instance takes over and the first is stopped.
+void rollout(Lifetime& life) {
+  const Scenario& scenario = life.scenario;
+  Server server(life, Server::Way::proxied);
+  server.direct().hang_up();
+  if (life.instance().shares_network() && !server.found().roams &&
+      !life.place().owns(server.found().listener))
+    throw cannot_run(
+        "rollout runs two instances at once, so each needs an address of its own: leave out --port, and let "
+        "the target read PORT or {port}");
+
+  const auto place = life.site().new_place();
+  place->prepare(scenario.start_timeout);
+  const auto successor = place->start(true);
+  life.recorder.note(EventKind::replaced);
+  const Address address = find_listener(life, *place, *successor).address;
+  await_readiness(life, *successor, *server.open_direct(address));
+
+  // A route too quick to hold still shows what a lag does to new requests.
+  server.stage_any({}, scenario.concurrency, {Hold::none, Hold::body});
+  life.recorder.history.unstaged.clear();
+  bool deploying = true;
+  server.keep_sending({}, [&] { return deploying; });
+
+  const Duration lag = scenario.routing_lag().value_or(0s);
+  bool taken_out = false;
+  Timer take_out(life.loop, [&] {
+    server.nginx().switch_to(address, [&] {
+      taken_out = true;
+      life.recorder.note(EventKind::switched);
+    });
+  });
+  take_out.set(lag);
+  if (lag == 0s) server.nginx().await_switch();
+  life.pre_stop([] { return false; });
+  server.signal();
+  life.await_exit();
+  server.listener_closed();
+  life.loop.within(lag, [&] { return taken_out; });
+  server.nginx().await_switch();
+  deploying = false;
+  server.await_answers();
+  life.check_alive(*successor);
+}
+
+}  // namespace stopdrill::drills

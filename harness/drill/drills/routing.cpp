@@ -1,0 +1,52 @@
+#include "drill/drills.hpp"
+#include "drill/server.hpp"
+
+namespace stopdrill::drills {
+namespace {
+
+/// Checks readiness every 100 ms once the signal has been sent, as a balancer would.
+class HealthChecks {
+ public:
+  HealthChecks(Lifetime& life, Server& server)
+      : life_(life), server_(server), timer_(life.loop, [this] { next(); }) {
+    if (!life.scenario.ready.empty()) timer_.set(100ms);
+  }
+
+  void record() {
+    if (last_ready_) life_.recorder.note_at(*last_ready_, EventKind::stayed_ready);
+  }
+
+ private:
+  void next() {
+    if (probe_ && probe_->done() && says_ready(life_.scenario, *probe_)) last_ready_ = probe_->work.sent;
+    if (probe_ && probe_->done() && !says_ready(life_.scenario, *probe_)) {
+      life_.recorder.note_at(probe_->work.ended, EventKind::unready);
+      return;
+    }
+    if (!probe_ || probe_->done())
+      probe_ = server_.direct().begin({.probe = life_.scenario.ready, .brief = true});
+    timer_.set(100ms);
+  }
+
+  Lifetime& life_;
+  Server& server_;
+  std::unique_ptr<Exchange> probe_;
+  Timer timer_;
+  std::optional<Time> last_ready_;
+};
+
+}  // namespace
+
+/// Keeps new connections coming through the routing lag, which runs from the start of the pre-stop hook.
+void routing(Lifetime& life) {
+  Server server(life);
+  server.direct().hang_up();
+  server.keep_sending();
+  life.pre_stop([&] { return !server.load().arriving() && server.load().open() == 0; });
+  server.signal();
+  HealthChecks checks(life, server);
+  server.await_exit();
+  checks.record();
+}
+
+}  // namespace stopdrill::drills

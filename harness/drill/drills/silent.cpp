@@ -1,0 +1,32 @@
+#include "drill/drills.hpp"
+#include "drill/server.hpp"
+#include "traffic/wire.hpp"
+
+namespace stopdrill::drills {
+
+/// Signals while a connection is open that has sent nothing.
+void silent(Lifetime& life) {
+  Server server(life, Server::Way::direct);
+  server.direct().hang_up();
+  life.pre_stop();
+
+  const Address& address = server.found().address;
+  Wire wire(life.loop, address,
+            {.data = [](std::string_view) {}, .end = [&wire](Wire::End) { wire.close(); }});
+  life.count_connections = [&] { return wire.closed() ? 0 : 1; };
+  // Under TCP_DEFER_ACCEPT it is never accepted, and is then no trouble to the target either.
+  life.await(
+      "the target to accept", 200ms,
+      [&] {
+        Sockets* sockets = life.instance().sockets();
+        if (!sockets || address.is_unix() || !wire.flushed()) return false;
+        sockets->refresh();
+        return sockets->connection(address, Address::near_end(wire.fd())).value_or(Socket()).inode != 0;
+      },
+      1ms);
+  life.loop.pass(20ms);
+  server.signal();
+  server.await_exit();
+}
+
+}  // namespace stopdrill::drills

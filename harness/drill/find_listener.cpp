@@ -1,0 +1,80 @@
+#include "drill/arrival.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// One entry a port or path, IPv4 before IPv6.
+std::vector<Address> distinct(const std::vector<Socket>& sockets) {
+  std::vector<Address> found;
+  for (const Socket& socket : sockets) found.push_back(socket.local);
+  const auto key = [](const Address& address) {
+    return std::pair(address.port, address.is_unix() ? address.host : "");
+  };
+  std::ranges::sort(found, {},
+                    [&](const Address& address) { return std::pair(key(address), address.family); });
+  found.erase(std::ranges::unique(found, {}, key).begin(), found.end());
+  return found;
+}
+
+std::string list_of(const std::vector<Address>& addresses) {
+  std::string text;
+  for (const Address& address : addresses) text += (text.empty() ? "" : ", ") + address.text();
+  return text;
+}
+
+}  // namespace
+
+Found find_listener(Lifetime& life, Place& place, Instance& instance) {
+  const Scenario& scenario = life.scenario;
+  const std::string path = place.fill(scenario.unix_socket);
+  const bool named = scenario.target.port || !path.empty();
+  const std::string wanted = path.empty() ? "port " + std::to_string(instance.port()) : path;
+  const auto is_wanted = [&](const Address& address) {
+    if (path.empty()) return !address.is_unix() && address.port == instance.port();
+    return address.is_unix() && (Socket{address}.is_bound_to(path) || instance.reach(address).host == path);
+  };
+  // An admin port may open some time before the real one, so another listener must stand alone for a while.
+  const bool told = std::ranges::any_of(scenario.target.command,
+                                        [](auto& word) { return word.find("{port}") != word.npos; });
+  const Duration patience = life.brief.roams ? 0ms : told ? 3s : 700ms;
+
+  life.brief.waiting("the target to listen on " + wanted);
+  const Instant began = Clock::now();
+  Instant changed = began;
+  Instant next_scan = began;
+  std::vector<Address> open;
+  for (;;) {
+    const Instant now = Clock::now();
+    Sockets* sockets = instance.sockets();
+    if (sockets) sockets->refresh();
+    // A look at one port costs microseconds; a look through every process's descriptors does not.
+    if (now >= next_scan || (sockets && sockets->listening({.port = instance.port()}))) {
+      next_scan = now + std::clamp<Clock::duration>((now - began) / 10, 2ms, 50ms);
+      if (auto seen = distinct(instance.listeners()); seen != open) {
+        open = std::move(seen);
+        changed = now;
+      }
+      if (const auto ours = std::ranges::find_if(open, is_wanted); ours != open.end())
+        return {*ours, instance.reach(*ours)};
+    }
+    const bool timed_out = now - began >= scenario.start_timeout;
+    if (!named && open.size() == 1 && (timed_out || now - changed >= patience))
+      return {open[0], instance.reach(open[0]), true};
+    if (!named && open.size() > 1 && (timed_out || now - changed >= 3s))
+      throw cannot_run(
+          "the target listens on " + list_of(open) + ". Say which to test with --port or --unix-socket",
+          instance.log().tail());
+    if (timed_out)
+      throw cannot_run(
+          "the target did not listen on " + wanted + " within " + show(scenario.start_timeout) +
+              (open.empty() ? ". Raise --start-timeout if it is slow; a queue worker needs --enqueue"
+                            : ". It listens on " + list_of(open)),
+          instance.log().tail());
+    life.loop.pass(
+        std::chrono::duration_cast<Duration>(std::clamp<Clock::duration>((now - began) / 100, 500us, 10ms)));
+    life.check_alive(instance);
+  }
+}
+
+}  // namespace stopdrill

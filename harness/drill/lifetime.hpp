@@ -1,0 +1,99 @@
+#pragma once
+
+#include "drill/planner.hpp"
+#include "drill/site.hpp"
+#include "text/pattern.hpp"
+
+namespace stopdrill {
+
+/// What a lifetime is given, and how it reports back.
+struct Brief {
+  const Scenario& scenario;
+  const Guardian& guardian;
+  const Cancel& cancel;
+  Step step;
+  bool stops = true;     ///< The order's signal stops the target, rather than reloading it.
+  Signal stop_signal{};  ///< What does stop it.
+  bool roams = false;    ///< An earlier instance ignored the port that it was given.
+  Site::Waiting waiting;
+
+  struct Arrival {
+    bool roams = false;
+    bool needs_ports = false;  ///< It holds a port or path that a second instance would want too.
+  };
+  std::function<void(Arrival)> ready;
+};
+
+/// One fresh lifetime of the target, from its companions' start to its end. It stops the target as the
+/// platform would, and records. It never judges.
+class Lifetime {
+ public:
+  explicit Lifetime(const Brief& brief);
+
+  /// Starts the companions, and runs --before.
+  void prepare();
+  void start(bool serves);
+  /// The target is up. Looks at its processes.
+  void announce_ready(Brief::Arrival arrival);
+
+  /// Runs the loop until `done`, or for `span`. Throws if the target or a companion ends meanwhile.
+  bool await(const std::string& what, Duration span, const std::function<bool()>& done, Duration tick = 20ms);
+  void check_alive(Instance& instance);
+
+  /// Runs the pre-stop hook. A plain wait is cut short once `idle` holds, since it does nothing to the
+  /// target; the whole of it still counts against the grace period and the lag.
+  void pre_stop(const std::function<bool()>& idle = [] { return true; });
+  Duration hook_took() const { return hook_took_; }
+  /// Sends the order's signal to whom the platform sends it.
+  void signal();
+  /// Sends the rest of the schedule, kills at the end of the grace period, and looks for orphans.
+  void await_exit();
+  /// Runs --after.
+  void check_cleanup();
+  /// Starts another instance in the same place, after an exit.
+  void replace();
+
+  History history();
+  /// Ends a target that the drill left running as gently as any other, so that it leaves no lock behind.
+  void wind_down();
+  /// Whether an Error may have come from a clash with another instance.
+  bool failed_to_stand() const { return instance_ && (!ready_ || (instance_->ending() && !signalled_)); }
+
+  Site& site() { return *site_; }
+  Place& place() { return *place_; }
+  Instance& instance() { return *instance_; }
+
+  const Brief& brief;
+  const Scenario& scenario;
+  const Order& order;
+  const Known& known;
+  const Platform& platform;
+  Loop loop;
+  Recorder recorder;
+  /// Gets each line of the log, without escape codes.
+  std::function<void(Time, const std::string&)> on_line;
+  /// Makes the hook's GET, and says how it failed.
+  std::function<std::string(const std::string& path, Instant deadline)> get;
+  /// Called just before a kill at the end of the grace period.
+  std::function<int()> count_connections = [] { return 0; };
+
+ private:
+  void send(Signal signal);
+  bool has_exited();
+  void kill();
+  void sweep_orphans();
+  void read_line(const Log::Line& line);
+  void keep_log();
+
+  std::unique_ptr<Site> site_;
+  std::unique_ptr<Place> place_;
+  std::unique_ptr<Instance> instance_;
+  std::vector<Pattern> expected_lines_;
+  std::size_t matched_lines_ = 0;
+  Duration hook_took_{};
+  std::optional<Instant> signalled_;
+  bool ready_ = false;
+  bool exited_ = false;
+};
+
+}  // namespace stopdrill

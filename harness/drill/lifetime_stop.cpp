@@ -1,0 +1,137 @@
+// How a lifetime ends: the hook, the signals, the kill, the orphans and the clean-up check.
+#include "drill/lifetime.hpp"
+#include "launch/container.hpp"
+#include "os/processes.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill {
+namespace {
+
+std::string with_output(const HookResult& result) {
+  return result.failure.empty() || result.output.empty() ? result.failure
+                                                         : result.failure + ": " + result.output.back();
+}
+
+}  // namespace
+
+void Lifetime::pre_stop(const std::function<bool()>& idle) {
+  const PreStop& hook = scenario.pre_stop;
+  if (hook.sleep == 0s && hook.command.empty() && hook.get.empty()) return;
+  brief.waiting("the pre-stop hook");
+  const Time began = recorder.note(EventKind::hook_began);
+  const Instant deadline = Clock::now() + scenario.grace_period();
+
+  std::string failure;
+  if (!hook.get.empty()) {
+    if (get) failure = get(hook.get, deadline);
+  } else if (hook.command.empty()) {
+    loop.within(std::min(hook.sleep, scenario.grace_period()), idle);
+  } else if (auto* container = dynamic_cast<Container*>(instance_.get())) {
+    std::vector<std::string> command = hook.command;
+    for (std::string& word : command) word = place_->fill(word);
+    failure = container->execute(command, deadline).value_or("");
+  } else {
+    failure = with_output(place_->run(hook.command, deadline));
+  }
+  hook_took_ = std::max(recorder.note(EventKind::hook_ended, failure) - began, hook.sleep);
+}
+
+void Lifetime::send(Signal signal) {
+  recorder.note(EventKind::signal, name_of(signal));
+  instance_->signal(signal, signal == Signal::kill ? platform.kill_reach : platform.signal_reach);
+}
+
+void Lifetime::signal() {
+  instance_->read_log();
+  signalled_ = Clock::now();
+  send(order.signal);
+  recorder.note(EventKind::delivered);
+}
+
+bool Lifetime::has_exited() {
+  return platform.signal_reach == Reach::tree ? instance_->gone().has_value()
+                                              : instance_->ending().has_value();
+}
+
+void Lifetime::kill() {
+  History& history = recorder.history;
+  history.survivors = survey(*instance_, order.signal);
+  history.open_connections = count_connections();
+  // A container's end is reported a little after its last process has gone.
+  if (history.survivors.empty() && history.witnessed) return;
+  recorder.note(EventKind::killed);
+  instance_->signal(Signal::kill, platform.signal_reach == Reach::tree ? Reach::tree : platform.kill_reach);
+}
+
+void Lifetime::await_exit() {
+  History& history = recorder.history;
+  const Instant signalled = recorder.instant(history.time_of(EventKind::signal).value_or(0s));
+  const Duration grace = std::max(scenario.grace_period() - hook_took_, platform.least_grace);
+  Instant deadline = signalled + grace;
+  brief.waiting("the target to exit, for " + show(grace) + " at most");
+  const auto exited = [&] { return has_exited(); };
+
+  std::vector<SignalStep> schedule = scenario.schedule;
+  if (order.name == Drill::twice) schedule = {{order.signal}, {order.signal, 25ms}};
+  Instant next = signalled;
+  for (std::size_t i = 1; i < schedule.size(); ++i) {
+    next += schedule[i].after;
+    if (schedule[i].signal == Signal::kill) deadline = std::min(deadline, next);
+    if (next >= deadline || loop.until(exited, next)) break;
+    send(schedule[i].signal);
+  }
+  if (!loop.until(exited, deadline) && order.signal != Signal::kill) kill();
+  // A process may fork between our list of the tree and its death.
+  for (int round = 0; round < 30 && !loop.within(1s, exited); ++round)
+    instance_->signal(Signal::kill, Reach::tree);
+  const auto& ending = instance_->ending();
+  if (!ending) throw cannot_run("the target survived SIGKILL for 30 s", instance_->log().tail());
+
+  const Instant at =
+      platform.signal_reach == Reach::tree ? instance_->gone().value_or(ending->at) : ending->at;
+  recorder.note_at(recorder.at(at), EventKind::exited);
+  Exit& exit = history.exit.emplace(ending->exit);
+  exit.after = std::max(Duration(0), std::chrono::duration_cast<Duration>(at - signalled));
+  exit.killed = history.event(EventKind::killed) != nullptr;
+  sweep_orphans();
+  exited_ = true;
+  site_->check();
+}
+
+void Lifetime::sweep_orphans() {
+  const auto gone = [&] { return instance_->gone().has_value(); };
+  if (loop.within(200ms, gone)) return;
+  // On a busy machine, a helper that is on its way out may still be waiting for the processor.
+  loop.within(2s, [&] { return std::ranges::none_of(instance_->pids(), is_busy); });
+  if (auto orphans = survey(*instance_, order.signal); !orphans.empty()) {
+    recorder.history.survivors = std::move(orphans);
+    recorder.note(EventKind::swept);
+  }
+  for (int round = 0; round < 100 && !gone(); ++round) {
+    instance_->signal(Signal::kill, Reach::tree);
+    loop.within(50ms, gone);
+  }
+}
+
+void Lifetime::check_cleanup() {
+  if (scenario.after.empty()) return;
+  brief.waiting("--after to finish");
+  const HookResult result = place_->run_shell(scenario.after, scenario.baseline_timeout());
+  site_->check();
+  if (!result.failure.empty()) recorder.note(EventKind::after_failed, with_output(result));
+}
+
+void Lifetime::wind_down() {
+  const Program& target = scenario.target;
+  const bool leaves_nothing =
+      target.image.empty() ? !scenario.services.empty() && has_own_state(scenario) : target.volumes.empty();
+  if (leaves_nothing || instance_->gone()) return;
+  brief.waiting("the target to exit");
+  // After a reload the main process may have handed over to another.
+  instance_->signal(brief.stop_signal, instance_->ending() ? Reach::tree : platform.signal_reach);
+  const bool main_lives = !instance_->ending();
+  loop.within(scenario.grace_period(),
+              [&] { return main_lives ? has_exited() : instance_->gone().has_value(); });
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,75 @@
+// Getting the first requests of a drill in flight.
+#include "drill/load.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// More unread than this would overflow a backlog, and the kernel retries a lost SYN only after a second.
+constexpr std::size_t window = 256;
+
+}  // namespace
+
+void Load::send_batch(const Ask& ask, int& left, std::size_t most_unread) {
+  for (std::size_t burst = 0; left > 0 && unread_ < most_unread && burst < window; ++burst, --left) send(ask);
+}
+
+void Load::stage_for(const Ask& ask, int count, Duration span) {
+  const Time began = life_.recorder.now();
+  life_.await(
+      "the requests to be sent", life_.scenario.baseline_timeout(),
+      [&] {
+        send_batch(ask, count,
+                   life_.recorder.now() - std::max(began, last_read_) > 100ms ? SIZE_MAX : window);
+        return count == 0;
+      },
+      1ms);
+  life_.await("--at",
+              life_.recorder.now() > all_.back()->work.sent + span
+                  ? 0s
+                  : all_.back()->work.sent + span - life_.recorder.now(),
+              [] { return false; });
+}
+
+std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outlast) {
+  const std::size_t first = all_.size();
+  const bool withheld = ask.hold == Hold::body || ask.hold == Hold::head || ask.hold == Hold::dependency;
+  const Time began = last_read_ = life_.recorder.now();
+  std::size_t oldest = first;
+  std::optional<std::string> failure;
+
+  const auto settled = [&] {
+    const Time now = life_.recorder.now();
+    // A server that takes one request at a time will never read them all.
+    const bool stalled = now - last_read_ > 100ms;
+    send_batch(ask, count, stalled ? SIZE_MAX : window);
+    const auto ours = std::ranges::subrange(all_.begin() + std::ptrdiff_t(first), all_.end());
+    if (withheld &&
+        std::ranges::any_of(ours, [](const auto& one) { return one->work.answered || one->done(); }))
+      failure = ask.hold == Hold::dependency ? "the route answered without waiting for a dependency"
+                                             : "the server answered before the request was whole";
+    else if (open_ == 0 && count == 0)
+      failure = "the route answered in " + show(all_.back()->work.ended - all_.back()->work.sent) +
+                ", too quick to hold";
+    if (failure || count > 0) return failure.has_value();
+
+    while (all_[oldest]->done() && oldest + 1 < all_.size()) ++oldest;
+    const bool some_ended = open_ < ours.size();
+    if (!some_ended && !unsettled_.empty() && !(stalled && unread_ == unsettled_.size())) return false;
+    return std::any_of(all_.begin() + std::ptrdiff_t(oldest), all_.end(), [&](const auto& one) {
+      return !one->done() && one->work.settled && now - one->work.read.value_or(one->work.sent) >= outlast;
+    });
+  };
+  // With -c 1 on a busy server, the one request may wait as long as the baseline may.
+  const Duration patience = ask.keep && !ask.reuse ? 2s : life_.scenario.baseline_timeout();
+  if (!life_.await("the target to read the requests", outlast + patience, settled, 1ms))
+    failure = "the server had read no request after " + show(life_.recorder.now() - began);
+  if (!failure) return std::nullopt;
+
+  // A body left unfinished would delay the exit, and spoil the next attempt.
+  for (Exchange* exchange : held_) exchange->release();
+  if (ask.hold != Hold::dependency) life_.loop.within(100ms, [&] { return open_ == 0; });
+  for (std::size_t i = first; i < all_.size(); ++i) all_[i]->abandon();
+  return failure;
+}
+
+}  // namespace stopdrill

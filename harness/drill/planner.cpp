@@ -1,0 +1,208 @@
+#include "drill/planner.hpp"
+
+#include "judge/round.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// Less than this vanishes into the kernel's buffers, however slowly it is read.
+constexpr std::uint64_t least_download = 128 << 10;
+
+bool is_named(const Scenario& scenario, Drill drill) {
+  return std::ranges::count(scenario.drills, drill) > 0;
+}
+
+class Planner {
+ public:
+  Planner(const Scenario& scenario, const Series& series, std::span<History* const> ended,
+          std::span<const Order> started)
+      : scenario_(scenario),
+        series_(series),
+        ended_(ended),
+        started_(started),
+        round_(Round::of(scenario, ended)) {
+    known_ = {round_.baseline.latency, round_.baseline.length};
+    if (const History* quiet = find(Drill::quiet))
+      known_.start_time =
+          quiet->time_of(EventKind::ready).value_or(0s) - quiet->time_of(EventKind::started).value_or(0s);
+  }
+
+  std::vector<Step> run() && {
+    // The first instance starts alone, so it takes the longest drill. On shared state the baseline comes
+    // first.
+    if (!has_own_state(scenario_)) add(Drill::quiet);
+    if (is_hopeless()) return steps_;
+    if (series_.stops) add_if_chosen({Drill::handler, Drill::jobs, Drill::routing});
+    add(Drill::quiet);
+    if (series_.stops)
+      add_if_chosen(
+          {Drill::keepalive, Drill::head, Drill::frozen, Drill::silent, Drill::twice, Drill::rollout});
+    if (series_.reloads) add(Drill::reload);
+    if (series_.stops && find(Drill::quiet)) {
+      add_if_chosen({Drill::dependency, Drill::upload, Drill::download, Drill::stuck, Drill::startup});
+      add_next_hold();
+    }
+    if (steps_.empty() && started_.size() == ended_.size()) add_confirmations();
+    return steps_;
+  }
+
+ private:
+  const History* find(Drill drill) const {
+    const auto found = std::ranges::find(ended_, drill, &History::name);
+    return found == ended_.end() ? nullptr : *found;
+  }
+
+  /// A worker whose log matched nothing, or never said "done", would only make us wait again.
+  bool is_hopeless() const {
+    return scenario_.is_worker() &&
+           (!round_.baseline.problem.empty() || (find(Drill::jobs) && find(Drill::jobs)->requests.empty()));
+  }
+
+  bool applies(Drill drill) const {
+    if (drill == Drill::startup) return true;
+    if (scenario_.is_worker() || drill == Drill::jobs) return scenario_.is_worker() && drill == Drill::jobs;
+    const bool http1 = scenario_.protocol == Protocol::http || scenario_.protocol == Protocol::https;
+    const bool finite = !round_.baseline.endless;
+    const bool answers = !round_.baseline.answers.empty();
+    switch (drill) {
+      case Drill::routing:
+        return scenario_.routing_lag() > 0s;
+      case Drill::dependency:
+        return !scenario_.dependencies.empty() && finite && answers;
+      case Drill::upload:
+        return finite && answers && scenario_.method != "HEAD";
+      case Drill::download:
+        return http1 && round_.baseline.length >= least_download;
+      case Drill::head:
+        return http1;
+      case Drill::keepalive:
+      case Drill::frozen:
+      case Drill::stuck:
+        return finite;
+      default:
+        return true;
+    }
+  }
+
+  bool by_default() const { return scenario_.drills.empty() && !scenario_.all_drills; }
+
+  bool is_chosen(Drill drill) const {
+    if (is_named(scenario_, drill)) return true;
+    if (!applies(drill) || drill == Drill::rollout) return false;
+    if (!by_default()) return scenario_.all_drills;
+    using enum Drill;
+    return drill == handler || drill == keepalive || drill == jobs || drill == routing ||
+           drill == dependency || drill == download ||
+           (drill == upload && scenario_.data && !scenario_.data->empty());
+  }
+
+  void add(const Order& order, const Known& known) {
+    if (!std::ranges::count(started_, order) && !std::ranges::count(steps_, order, &Step::order))
+      steps_.push_back({order, known});
+  }
+
+  void add(Drill drill) {
+    Order order{drill, series_.repeat, series_.signal};
+    const bool timed = drill == Drill::handler || drill == Drill::jobs || drill == Drill::twice ||
+                       (drill == Drill::startup && is_named(scenario_, drill));
+    if (!timed || scenario_.at.empty()) return add(order, known_);
+    for (const Duration at : scenario_.at) {
+      order.at = at;
+      add(order, known_);
+    }
+  }
+
+  void add_if_chosen(std::initializer_list<Drill> drills) {
+    for (const Drill drill : drills)
+      if (is_chosen(drill)) add(drill);
+  }
+
+  /// While nothing is decisive, tries the holds one after another.
+  void add_next_hold() {
+    if (!by_default() || !scenario_.at.empty() || round_.decisive || !round_.wanted.empty() ||
+        !steps_.empty())
+      return;
+    const auto may_decide = [](const Order& order) {
+      return order.name != Drill::keepalive && order.name != Drill::routing;
+    };
+    if (std::ranges::count_if(started_, may_decide) >
+        std::ranges::count_if(ended_, [&](auto* one) { return may_decide(*one); }))
+      return;
+    if (round_.baseline.answers.empty()) return;
+    for (const Drill drill : {Drill::upload, Drill::head, Drill::frozen})
+      if (applies(drill) && !find(drill)) return add(drill);
+  }
+
+  void add_confirmations() {
+    for (const Order& order : round_.wanted) {
+      Known known = known_;
+      for (const History* history : ended_) {
+        if (order.controls != traffic_of(*history) || !history->event(EventKind::signal) ||
+            history->requests.empty())
+          continue;
+        known.span = std::max(known.span, history->requests.back().sent - history->requests.front().sent);
+        std::ranges::copy(lengths_in_doubt(scenario_, round_.baseline, *history),
+                          std::back_inserter(known.prefixes));
+      }
+      std::ranges::sort(known.prefixes);
+      known.prefixes.erase(std::unique(known.prefixes.begin(), known.prefixes.end()), known.prefixes.end());
+      add(order, known);
+    }
+  }
+
+  const Scenario& scenario_;
+  const Series& series_;
+  std::span<History* const> ended_;
+  std::span<const Order> started_;
+  Round round_;
+  Known known_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+std::vector<Series> series_of(const Scenario& scenario, Signal usual) {
+  const bool reloads = is_named(scenario, Drill::reload);
+  const bool stops = !reloads || scenario.all_drills || std::ranges::any_of(scenario.drills, [](Drill one) {
+    return one != Drill::reload && one != Drill::quiet;
+  });
+  std::vector<Signal> signals = scenario.signals;
+  if (!scenario.schedule.empty()) signals = {scenario.schedule.front().signal};
+  if (signals.empty()) signals = {stops ? usual : Signal::hup};
+
+  std::vector<Series> all;
+  for (int repeat = 0; repeat < scenario.repeat; ++repeat) {
+    for (const Signal signal : signals)
+      all.push_back({repeat, signal, stops, !stops || (reloads && signal == Signal::hup)});
+    if (stops && reloads && !std::ranges::count(signals, Signal::hup))
+      all.push_back({repeat, Signal::hup, false, true});
+  }
+  return all;
+}
+
+bool has_own_state(const Scenario& scenario) {
+  const auto names_a_service = [&](const std::string& text) {
+    return std::ranges::any_of(scenario.services, [&](const Service& service) {
+      return text.find("{" + service.name + "}") != text.npos ||
+             text.find("{" + service.name + ".") != text.npos;
+    });
+  };
+  const bool through_env = std::ranges::any_of(scenario.target.env, names_a_service, &Variable::value);
+  const auto is_private = [&](const std::string& hook) {
+    return hook.empty() || through_env || names_a_service(hook) || hook.find("{tmp}") != hook.npos;
+  };
+  const auto is_private_volume = [](const std::string& volume) {
+    return volume.starts_with("{tmp}") || volume.ends_with(":ro");
+  };
+  return (scenario.is_safe() || scenario.is_worker()) && is_private(scenario.enqueue) &&
+         is_private(scenario.after) &&
+         std::ranges::all_of(scenario.dependencies, names_a_service, &Dependency::address) &&
+         std::ranges::all_of(scenario.target.volumes, is_private_volume);
+}
+
+std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<History* const> ended,
+                       std::span<const Order> started) {
+  return Planner(scenario, series, ended, started).run();
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "history/history.hpp"
+#include "scenario/scenario.hpp"
+
+// Picks the next drills from the histories so far. Pure: no process, no clock.
+namespace stopdrill {
+
+/// What earlier drills found out that a later one needs.
+struct Known {
+  Duration latency{};        ///< Until the baseline's response began.
+  std::uint64_t length = 0;  ///< Of the baseline's body.
+  Duration start_time{};
+  /// For a control: how long the drills in doubt kept sending, and the lengths of their short bodies.
+  Duration span{};
+  std::vector<std::uint64_t> prefixes;
+};
+
+struct Step {
+  Order order;
+  Known known;
+};
+
+/// The drills of one repeat and one signal. They share a baseline.
+struct Series {
+  int repeat = 0;
+  Signal signal = Signal::term;
+  bool stops = true;     ///< The signal is one that stops the target.
+  bool reloads = false;  ///< It is the one for `reload`.
+};
+
+/// `usual` is the platform's signal, or the image's.
+std::vector<Series> series_of(const Scenario& scenario, Signal usual);
+
+/// Whether instances of the scenario leave each other's state alone (rule 11).
+bool has_own_state(const Scenario& scenario);
+
+/// The drills that can start now, the longest first. `started` includes those that have `ended`.
+/// With nothing to start and nothing running, the series is over.
+std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<History* const> ended,
+                       std::span<const Order> started);
+
+}  // namespace stopdrill

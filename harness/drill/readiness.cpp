@@ -1,0 +1,127 @@
+#include <curl/curl.h>
+
+#include <array>
+
+#include "drill/arrival.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill {
+namespace {
+
+std::string what_it_got(const Work& work) {
+  if (work.grpc_status)
+    return "grpc-status " + std::to_string(*work.grpc_status) + (*work.grpc_status ? "" : ", not SERVING");
+  if (work.status != 0 && work.detail.empty()) return "status " + std::to_string(work.status);
+  if (work.curl == CURLE_UNSUPPORTED_PROTOCOL || work.curl == CURLE_WEIRD_SERVER_REPLY)
+    return "an answer that is not HTTP";
+  return work.detail.empty() ? name_of(work.wire) + " (curl " + std::to_string(work.curl) + ")" : work.detail;
+}
+
+/// Tries a GET in the other protocols, and gives the option for the one that is answered.
+std::string what_it_speaks(Lifetime& life, Instance& instance, const Client& ours, bool only_tls) {
+  struct Guess {
+    Protocol protocol;
+    bool tls;
+    const char* advice;
+  };
+  const bool plain = life.scenario.protocol == Protocol::http || life.scenario.protocol == Protocol::h2c;
+  const std::array<Guess, 4> guesses{{
+      {Protocol::https, true,
+       plain ? "HTTP/1.1 over TLS: give --protocol https (or h2)" : "TLS: give --tls, or --protocol https"},
+      {Protocol::h2, true, "HTTP/2 over TLS: give --protocol h2, or --protocol grpc --tls"},
+      {Protocol::h2c, false, "only HTTP/2 without TLS: give --protocol h2c, or --protocol grpc"},
+      {Protocol::http, false, "plain HTTP/1.1: give --protocol http, with no TLS option"},
+  }};
+  for (const auto& [protocol, tls, advice] : guesses) {
+    const bool http2 = protocol == Protocol::h2 || protocol == Protocol::h2c;
+    if ((only_tls && !tls) || (tls == ours.route.tls && http2 == life.scenario.is_http2())) continue;
+    const auto client = Client::open({life.loop,
+                                      life.recorder,
+                                      life.scenario,
+                                      {ours.route.address, protocol, tls},
+                                      [&](const std::string& text) { return life.place().fill(text); }});
+    const auto probe = run_probe(*client, {.probe = "/"}, Clock::now() + 500ms, instance);
+    // A TLS server may answer plain HTTP with a 400, and a gRPC server a GET with RST_STREAM.
+    if ((probe->work.answered && (tls || probe->work.status != 400)) ||
+        probe->work.curl == CURLE_HTTP2_STREAM)
+      return advice;
+  }
+  return "";
+}
+
+}  // namespace
+
+Ask readiness_probe(const Scenario& scenario) {
+  const bool health_service = scenario.protocol == Protocol::grpc;
+  return {.probe = scenario.ready.empty() && !health_service ? "/" : scenario.ready,
+          .reuse = true,
+          .keep = true,
+          .brief = !scenario.is_http2()};
+}
+
+bool says_ready(const Scenario& scenario, const Exchange& probe) {
+  const Work& work = probe.work;
+  if (!work.answered || (work.wire != Outcome::completed && work.wire != Outcome::timeout)) return false;
+  if (!scenario.ready.empty()) return work.status / 100 == 2;
+  // A HealthCheckResponse whose status is SERVING.
+  if (work.grpc_status == 0 && scenario.protocol == Protocol::grpc) return probe.body().ends_with("\x08\x01");
+  return work.grpc_status != 14 && (work.status < 502 || work.status > 504);
+}
+
+std::unique_ptr<Exchange> run_probe(Client& client, const Ask& ask, Instant deadline,
+                                    const Instance& instance) {
+  auto probe = client.begin(ask);
+  const auto& answered = probe->work.answered;
+  const auto streaming = [&] {
+    return answered && probe->work.length > 0 && client.recorder.now() - *answered > 50ms;
+  };
+  client.loop.until([&] { return probe->done() || streaming() || instance.ending(); }, deadline, 10ms);
+  probe->abandon();
+  return probe;
+}
+
+Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
+  const Scenario& scenario = life.scenario;
+  const Ask ask = readiness_probe(scenario);
+  const std::string check = ask.probe == "" ? "the gRPC health check" : "GET " + ask.probe.value_or("");
+  life.brief.waiting(check + " to succeed");
+  const Instant began = Clock::now();
+  const Instant deadline = began + scenario.start_timeout;
+
+  std::string other;
+  Instant next_guess = began + 50ms;
+  bool tried_tls = client.route.tls;
+  for (;;) {
+    const auto probe = run_probe(client, ask, deadline, instance);
+    const Work& work = probe->work;
+    life.check_alive(instance);
+    const bool garbled =
+        (work.wire != Outcome::completed && work.wire != Outcome::refused && !says_ready(scenario, *probe));
+    // The guess is believed only if our own protocol fails again: the target may just have become ready.
+    if (!other.empty() && (garbled || work.status == 400)) throw cannot_run("the target speaks " + other);
+    other.clear();
+    if (work.status == 400 && !std::exchange(tried_tls, true)) {
+      other = what_it_speaks(life, instance, client, true);
+    } else if (garbled && Clock::now() >= next_guess) {
+      other = what_it_speaks(life, instance, client, false);
+      next_guess = Clock::now() + 2s;
+    }
+    if (!other.empty()) continue;
+    if (says_ready(scenario, *probe)) return work.ended - work.sent;
+
+    // No wait will mend a bad certificate, or bytes that are not HTTP.
+    const Clock::duration waited = Clock::now() - began;
+    if (garbled && !work.detail.empty() && waited > 2s)
+      throw cannot_run(check + " on " + client.route.address.text() + " keeps getting " + what_it_got(work),
+                       instance.log().tail());
+    if (Clock::now() >= deadline)
+      throw cannot_run("the target was not ready within " + show(scenario.start_timeout) + ": " + check +
+                           " got " + what_it_got(work) +
+                           ". Check --ready and --protocol, or raise --start-timeout",
+                       instance.log().tail());
+    life.loop.pass(
+        std::chrono::duration_cast<Duration>(std::clamp<Clock::duration>(waited / 10, 2ms, 100ms)));
+  }
+}
+
+}  // namespace stopdrill

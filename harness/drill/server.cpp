@@ -1,0 +1,134 @@
+// Bringing a server up; server_traffic.cpp has its requests.
+#include "drill/server.hpp"
+
+#include "os/processes.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill {
+
+Server::Server(Lifetime& life, Way way)
+    : life_(life), tender_(life.loop, [this] { tend(); }), latency_(life.known.latency) {
+  const Scenario& scenario = life.scenario;
+  History& history = life.recorder.history;
+  life.prepare();
+  life.start(true);
+  Instance& instance = life.instance();
+  found_ = find_listener(life, life.place(), instance);
+  life.recorder.note(EventKind::listening);
+  life.place().set_host(found_.address.host);
+  history.listener = found_.address.text();
+  history.witnessed = instance.sockets() != nullptr;
+  history.proxied = way == Way::proxied || (way == Way::usual && scenario.via == Via::nginx);
+
+  if (history.proxied) {
+    Scenario resolved = scenario;
+    for (std::string* path : {&resolved.cert, &resolved.key}) *path = life.place().fill(*path);
+    nginx_ = std::make_unique<Nginx>(life.loop, life.brief.guardian, std::move(resolved), found_.address);
+  }
+  direct_ = open_direct(found_.address);
+  probe_took_ = await_readiness(life, instance, *direct_);
+  const auto listeners = instance.shares_network() ? instance.listeners() : std::vector<Socket>();
+  life.announce_ready({found_.roams, !std::ranges::all_of(listeners, [&](auto& one) {
+                         return life.place().owns(one.local);
+                       })});
+  await_workers();
+  check_listener();
+
+  if (nginx_) {
+    nginx_->await_ready();
+    front_ = open({nginx_->address(), scenario.protocol, false,
+                   [this](Work& work, const std::string& header) { nginx_->explain(work, header); }});
+  } else if (scenario.protocol == Protocol::websocket) {
+    front_ = open({found_.address, scenario.protocol, scenario.tls});
+  }
+  load_ = std::make_unique<Load>(life, front(), found_.address);
+
+  life.count_connections = [this] { return direct_->idle_connections(); };
+  life.get = [this](const std::string& path, Instant deadline) {
+    const auto probe = run_probe(*direct_, {.probe = path}, deadline, life_.instance());
+    return probe->work.answered ? "" : "got " + name_of(probe->work.wire);
+  };
+}
+
+Server::~Server() {
+  life_.count_connections = nullptr;
+  life_.get = nullptr;
+  // An interrupted drill leaves no history.
+  if (std::uncaught_exceptions() == 0) load_->record();
+}
+
+std::unique_ptr<Client> Server::open(Route route) {
+  return Client::open({life_.loop, life_.recorder, life_.scenario, std::move(route),
+                       [this](const std::string& text) { return life_.place().fill(text); }});
+}
+
+std::unique_ptr<Client> Server::open_direct(const Address& address) {
+  const Protocol protocol = life_.scenario.protocol;
+  return open({address, protocol == Protocol::websocket ? Protocol::http : protocol, life_.scenario.tls});
+}
+
+/// One worker may answer while its siblings are still being forked, 100 ms apart in gunicorn. One that is
+/// signalled before it has installed its handlers misses the signal, which no deploy would provoke.
+void Server::await_workers() {
+  auto& tree = life_.recorder.history.tree;
+  if (std::ranges::count_if(tree, std::not_fn(&Process::is_wrapper)) < 2) return;
+  const auto is_starting = [](int pid) { return age_of(pid) < 130ms || is_busy(pid); };
+  life_.await(
+      "its workers to start", 1500ms,
+      [&] { return std::ranges::none_of(life_.instance().pids(), is_starting); }, 10ms);
+  tree = survey(life_.instance(), life_.order.signal);
+}
+
+/// With SO_REUSEPORT a stranger could share the port, and take some of our requests.
+void Server::check_listener() {
+  Instance& instance = life_.instance();
+  if (!instance.shares_network() || !instance.sockets()) return;
+  const auto all = instance.sockets()->listeners();
+  const auto ours = instance.listeners();
+  for (const Socket& socket : all) {
+    const bool same = socket.local == found_.listener || socket.local == found_.address;
+    if (same && !socket.local.is_unix() && !std::ranges::count(ours, socket.inode, &Socket::inode))
+      throw cannot_run("another process also listens on " + socket.local.text() +
+                       ": stop it, or choose another --port");
+  }
+}
+
+void Server::warm(int connections) {
+  if (life_.scenario.is_endless() || probe_took_ > 200ms) return;
+  if (front_) direct_->hang_up();
+  if (life_.scenario.is_http2()) return;
+  Ask ask = readiness_probe(life_.scenario);
+  ask.reuse = false;
+  std::vector<std::unique_ptr<Exchange>> probes;
+  for (int have = front().idle_connections(); have < connections; ++have)
+    probes.push_back(front().begin(ask));
+  // A server with one thread answers no second connection while the first is open.
+  life_.loop.within(30ms, [&] { return std::ranges::all_of(probes, &Exchange::done); });
+}
+
+bool Server::listener_closed() {
+  Sockets* sockets = life_.instance().sockets();
+  if (closed_ || !sockets) return closed_;
+  const Address& listener = found_.listener;
+  // A container's sockets are seen from inside, where its own address is not yet ours.
+  closed_ =
+      !sockets->listening(listener.is_unix() || !listener.is_wildcard() ? listener : local_address(listener));
+  if (closed_) {
+    const auto& gone = life_.instance().gone();
+    life_.recorder.note_at(gone ? life_.recorder.at(*gone) : life_.recorder.now(),
+                           EventKind::listener_closed);
+  }
+  return closed_;
+}
+
+/// Watches the listener, and closes what the target has half closed, as a well-behaved client does.
+void Server::tend() {
+  if (Sockets* sockets = life_.instance().sockets()) sockets->refresh();
+  const bool just_signalled =
+      life_.recorder.now() - 100ms < life_.recorder.history.time_of(EventKind::signal);
+  const bool fast = !listener_closed() && just_signalled;
+  direct_->idle_connections();
+  tender_.set(fast ? 500us : 5ms);
+}
+
+}  // namespace stopdrill

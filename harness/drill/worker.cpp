@@ -1,0 +1,166 @@
+#include "drill/worker.hpp"
+
+#include "history/ledger.hpp"
+#include "text/error.hpp"
+#include "text/placeholders.hpp"
+#include "traffic/client.hpp"
+
+namespace stopdrill {
+
+Worker::Worker(Lifetime& life, int jobs)
+    : life_(life),
+      history_(life.recorder.history),
+      started_(life.scenario.job_started),
+      done_(life.scenario.job_done),
+      has_ids_(started_.captures() && done_.captures()) {
+  life.prepare();
+  for (int i = 0; i < jobs; ++i) enqueue();
+  life.on_line = [this](Time at, const std::string& line) { read(at, line); };
+  life.start(false);
+  history_.witnessed = !life.instance().pids().empty() || !history_.container;
+}
+
+Worker::~Worker() {
+  life_.on_line = nullptr;
+  close_unfinished();
+}
+
+void Worker::enqueue() {
+  life_.brief.waiting("--enqueue to finish");
+  const std::string& id = history_.enqueued.emplace_back(fresh_number());
+  auto result = life_.place().run_shell(fill_placeholder(life_.scenario.enqueue, "job", id),
+                                        life_.scenario.baseline_timeout());
+  life_.site().check();
+  if (!result.failure.empty()) throw cannot_run("--enqueue " + result.failure, std::move(result.output));
+}
+
+Work& Worker::open_run(const std::string& id, Time at) {
+  auto& runs = history_.requests;
+  if (runs.size() > 10'000 + 10 * history_.enqueued.size())
+    throw cannot_run("--job-started and --job-done match far more lines than there are jobs",
+                     life_.instance().log().tail());
+  return runs.emplace_back(Work{.job = id.empty() ? "#" + std::to_string(runs.size() + 1) : id,
+                                .by_replacement = replaced_,
+                                .sent = at});
+}
+
+void Worker::read(Time at, const std::string& line) {
+  if (const auto found = done_.find(line)) {
+    // With no id in the log, an end is taken for that of the oldest job.
+    const std::string id = has_ids_ ? *found : "";
+    const auto open = running_.lower_bound(id);
+    const bool was_running = open != running_.end() && open->first == id;
+    Work& run = was_running ? history_.requests[open->second] : open_run(id, at);
+    if (was_running) running_.erase(open);
+    run.ended = last_line_ = at;
+    run.wire = Outcome::completed;
+    ++finished_;
+  } else if (const auto begun = started_.find(line)) {
+    const std::string id = has_ids_ ? *begun : "";
+    if (has_ids_ && running_.contains(id)) return;
+    open_run(id, at).read = last_start_ = last_line_ = at;
+    running_.emplace(id, history_.requests.size() - 1);
+  }
+}
+
+bool Worker::fail(std::string why) {
+  history_.unstaged = std::move(why);
+  return false;
+}
+
+bool Worker::await_first_start() {
+  const Scenario& scenario = life_.scenario;
+  life_.await("a log line that matches --job-started", scenario.start_timeout,
+              [&] { return !history_.requests.empty(); });
+  Instance& instance = life_.instance();
+  const auto listeners = instance.shares_network() ? instance.listeners() : std::vector<Socket>();
+  life_.announce_ready({.needs_ports = !std::ranges::all_of(
+                            listeners, [&](auto& one) { return life_.place().owns(one.local); })});
+  if (history_.requests.empty() && instance.log().lines().empty())
+    return fail("The worker logged nothing in " + show(scenario.start_timeout) +
+                ". Its output may be buffered: flush it after each line, or run it under `stdbuf -oL`.");
+  if (history_.requests.empty() || !history_.requests.front().read)
+    return fail("No log line matched --job-started '" + scenario.job_started +
+                "'. Check the pattern, and that --enqueue feeds the queue which the worker reads.");
+  return true;
+}
+
+bool Worker::await_first_end() {
+  const Scenario& scenario = life_.scenario;
+  const auto ended = [&] { return finished_ > 0; };
+  if (!life_.await("a log line that matches --job-done", scenario.baseline_timeout(), ended))
+    return fail("With no signal, no log line matched --job-done '" + scenario.job_done + "' in " +
+                show(scenario.baseline_timeout()) + ". Check the pattern, or raise --timeout.");
+  const auto finished = std::ranges::find(history_.requests, Outcome::completed, &Work::wire);
+  return finished->read || fail("--job-started and --job-done capture different ids, such as '" +
+                                history_.requests.front().job + "' and '" + finished->job + "'.");
+}
+
+bool Worker::await_jobs_in_flight() {
+  if (const auto at = life_.order.at) {
+    life_.await("--at", std::max<Duration>(0s, history_.requests.front().sent + *at - life_.recorder.now()),
+                [] { return false; });
+    return true;
+  }
+  const auto in_flight = [&] {
+    const Time now = life_.recorder.now();
+    // Once jobs come and go there may never be a moment with none just begun; two rounds of them are enough
+    // to wait.
+    const bool calm = now - last_start_ >= settling || finished_ > 2 * running_.size();
+    return calm && std::ranges::any_of(running_, [&](const auto& entry) {
+             return now - history_.requests[entry.second].sent >= settling;
+           });
+  };
+  const auto all_done = [&] { return running_.empty() && finished_ >= history_.enqueued.size(); };
+  life_.await(
+      "a job to be in flight", life_.scenario.baseline_timeout(), [&] { return in_flight() || all_done(); },
+      1ms);
+  if (!in_flight())
+    return fail("No job was seen running for " + show(settling) +
+                ". Enqueue longer jobs; if they are longer, the worker's output is buffered, so flush it "
+                "after each line.");
+  life_.recorder.note(EventKind::proved);
+  return true;
+}
+
+void Worker::close_unfinished() {
+  const Time now = history_.time_of(EventKind::exited).value_or(0s);
+  for (const auto& [id, index] : std::exchange(running_, {})) {
+    Work& run = history_.requests[index];
+    run.wire = Outcome::interrupted;
+    run.ended = now > run.sent ? now : life_.recorder.now();
+  }
+}
+
+void Worker::recover() {
+  const Scenario& scenario = life_.scenario;
+  // The marker goes in behind whatever the broker has taken back.
+  enqueue();
+  replaced_ = true;
+  const std::size_t finished_before = finished_;
+  life_.replace();
+  const Time began = last_line_ = life_.recorder.now();
+
+  Ledger ledger;
+  std::size_t counted = finished_before;
+  const auto is_over = [&] {
+    if (std::exchange(counted, finished_) != finished_) ledger = Ledger::of(history_);
+    const Duration silence = life_.recorder.now() - last_line_;
+    // Without our ids the marker cannot be told from a repeat, so the worker must also have gone quiet.
+    if (running_.empty() && ledger.marker_done && ledger.missing == 0 && (ledger.by_id || silence > 500ms))
+      return true;
+    const Duration patience = last_line_ == began ? scenario.start_timeout
+                              : running_.empty()  ? 0s
+                                                  : scenario.baseline_timeout();
+    return silence > std::max(scenario.recover, patience);
+  };
+  life_.await(
+      "the replacement to finish every job, or " + show(scenario.recover) + " without one (--recover)", 24h,
+      is_over);
+  if (!ledger.marker_done)
+    fail(
+        "The replacement never finished a job that was enqueued for it, so the queue could not be checked. "
+        "Raise --recover.");
+}
+
+}  // namespace stopdrill

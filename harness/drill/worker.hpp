@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "drill/lifetime.hpp"
+
+namespace stopdrill {
+
+/// The target as a queue worker, seen only through --enqueue and its log. A wait that fails says why in
+/// the history.
+class Worker {
+ public:
+  /// A worker logs a job's start before it is ready to protect it: sooner than this, correct ones lose it.
+  static constexpr Duration settling = 100ms;
+
+  /// Enqueues the jobs, and only then starts it: a job enqueued during a shutdown can be lost by a correct
+  /// worker.
+  Worker(Lifetime& life, int jobs);
+  Worker(const Worker&) = delete;
+  ~Worker();
+
+  bool await_first_start();
+  bool await_first_end();
+  bool await_jobs_in_flight();
+  /// The instance has gone: what it left unfinished was interrupted.
+  void close_unfinished();
+  /// Starts a replacement, and follows it until every job is done or nothing more happens.
+  void recover();
+
+ private:
+  void enqueue();
+  void read(Time at, const std::string& line);
+  Work& open_run(const std::string& id, Time at);
+  bool fail(std::string why);
+
+  Lifetime& life_;
+  History& history_;
+  const Pattern started_;
+  const Pattern done_;
+  const bool has_ids_;
+  std::multimap<std::string, std::size_t> running_;  ///< Indexes of the history's requests, by logged id.
+  std::size_t finished_ = 0;
+  Time last_start_{};
+  Time last_line_{};
+  bool replaced_ = false;
+};
+
+}  // namespace stopdrill

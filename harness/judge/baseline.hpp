@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+
+#include "history/history.hpp"
+#include "scenario/scenario.hpp"
+
+namespace stopdrill {
+
+/// A response's HTTP status and, for gRPC, its own.
+using Answer = std::pair<int, std::optional<int>>;
+
+inline Answer answer_of(const Work& work) { return {work.status, work.grpc_status}; }
+
+/// `500`, or `grpc-status 14`.
+std::string show(const Answer& answer);
+
+/// How the target answers when nothing disturbs it.
+struct Baseline {
+  std::set<Answer> answers;    ///< Empty if it never did.
+  std::optional<Prefix> body;  ///< Set if the body is the same each time.
+  Duration latency{};          ///< Until the response begins.
+  std::uint64_t length = 0;
+  bool endless = false;  ///< Only a shutdown ends the response.
+  std::string problem;   ///< Why nothing can pass on it, and what to change.
+
+  /// From the `quiet` drill, which may not have ended yet.
+  static Baseline of(const Scenario& scenario, const History* quiet);
+
+  bool accepts_status(const Scenario& scenario, const Work& work) const;
+  bool accepts_body(const Scenario& scenario, const Work& work) const;
+};
+
+}  // namespace stopdrill

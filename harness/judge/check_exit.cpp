@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include "judge/checks.hpp"
+#include "judge/phrases.hpp"
+
+namespace stopdrill {
+namespace {
+
+std::string names_of(const std::vector<Process>& processes) {
+  std::vector<std::string> names;
+  names.reserve(processes.size());
+  for (const Process& process : processes) names.push_back(short_name(process));
+  return some_of(names);
+}
+
+void killed(const Case& drill, const Exit& exit, Faults& faults) {
+  if (!exit.killed) return;
+  const History& history = drill.history;
+  const Time when = history.time_of(EventKind::killed).value_or(Time::max());
+  const auto open = static_cast<std::size_t>(std::ranges::count_if(history.requests, [&](const Work& work) {
+    return work.read && work.ended >= when && !work.by_replacement;
+  }));
+  Fault fault{FindingId::killed,
+              fmt::format("It was still running {} after {}, so it got SIGKILL{}.",
+                          show(drill.after_signal(EventKind::killed).value_or(exit.after)), drill.signal(),
+                          exit.code ? fmt::format(" (exit {})", *exit.code) : "")};
+  auto& evidence = fault.evidence;
+  const auto closed = history.time_of(EventKind::listener_closed);
+  if (std::ranges::any_of(history.survivors, &Process::stopped))
+    evidence.emplace_back("It was stopped (state T), so it could not act on the signal.");
+  else if (!history.listener.empty() && history.witnessed && (!closed || *closed >= when))
+    evidence.emplace_back("It never closed its listener.");
+
+  if (open > 0)
+    evidence.push_back(
+        fmt::format("It still had {} unfinished.", count_of(open, drill.scenario.is_worker() ? "job"
+                                                                  : drill.baseline.endless ? "endless stream"
+                                                                                           : "request")));
+  else if (history.open_connections > 0)
+    evidence.push_back(
+        fmt::format("No request was open, only {}.",
+                    count_of(static_cast<std::size_t>(history.open_connections),
+                             history.name == Drill::silent ? "silent connection" : "idle connection")));
+  else
+    evidence.emplace_back("No work of ours was open: something of its own kept it alive.");
+  if (history.survivors.size() > 1) evidence.push_back("Still running: " + names_of(history.survivors) + ".");
+  // A kill with nothing open is the plainest witness: the work was not the cause.
+  fault.weight = open == 0 && history.open_connections == 0;
+  faults.push_back(std::move(fault));
+}
+
+bool is_normal(const History& history, const Exit& exit) {
+  return exit.code == 0 || std::ranges::any_of(history.events, [&](const Event& event) {
+           const auto sent = event.kind == EventKind::signal ? parse_signal(event.detail) : std::nullopt;
+           return sent && (exit.signal == sent || exit.code == 128 + static_cast<int>(*sent));
+         });
+}
+
+void crashed(const Case& drill, const Exit& exit, Faults& faults) {
+  if (exit.killed || (is_normal(drill.history, exit) && !exit.out_of_memory)) return;
+  faults.push_back({FindingId::crashed,
+                    fmt::format("It {} {} after {}{}.", describe(exit), show(exit.after), drill.signal(),
+                                exit.out_of_memory ? ", out of memory" : ""),
+                    {fmt::format("A normal end is exit 0, exit {}, or death by {}.",
+                                 128 + static_cast<int>(drill.history.signal), drill.signal())},
+                    static_cast<std::size_t>(drill.history.in_flight())});
+}
+
+void orphans(const Case& drill, const Exit& exit, Faults& faults) {
+  const History& history = drill.history;
+  if (!history.event(EventKind::swept)) return;
+  const std::size_t cut = drill.with(Fate::swept).size();
+  Fault fault{FindingId::orphans,
+              fmt::format("The main process {} after {}, and left {} running.", how_it_ended(exit),
+                          show(exit.after), names_of(history.survivors)),
+              {fmt::format("Only {} got {}.", history.tree.empty() ? "it" : short_name(history.tree[0]),
+                           drill.signal())},
+              cut};
+  if (cut > 0)
+    fault.evidence.push_back(fmt::format("Killing what was left, as the end of a container does, cut {}.",
+                                         count_of(cut, "request")));
+  faults.push_back(std::move(fault));
+}
+
+void timing(const Case& drill, const Exit& exit, Faults& faults) {
+  const History& history = drill.history;
+  if (const auto& most = drill.scenario.max_exit; most && exit.after > *most)
+    faults.push_back({FindingId::over_budget,
+                      fmt::format("It took {} to exit; --max-exit allows {}.", show(exit.after), show(*most)),
+                      {},
+                      static_cast<std::size_t>(exit.after.count())});
+
+  const Time signalled = history.time_of(EventKind::signal).value_or(0s);
+  // Waiting out the routing lag is right, with or without requests.
+  Time busy_until = signalled + drill.scenario.routing_lag().value_or(0s);
+  for (const Work& work : history.requests)
+    if (!work.by_replacement) busy_until = std::max(busy_until, work.ended);
+  const Duration lingered = signalled + exit.after - busy_until;
+  if (exit.killed || lingered <= 3s) return;
+  Fault fault{FindingId::slow_exit, fmt::format("It lingered {} with no work left.", show(lingered))};
+  if (history.name == Drill::keepalive)
+    fault.evidence.emplace_back("The client had left its connections open.");
+  if (history.name == Drill::silent)
+    fault.evidence.emplace_back("A connection was open that had sent nothing.");
+  fault.weight = fault.evidence.empty();
+  faults.push_back(std::move(fault));
+}
+
+void cleanup(const Case& drill, const Exit& /*exit*/, Faults& faults) {
+  const History& history = drill.history;
+  if (history.name == Drill::startup) return;
+  const auto& expected = drill.scenario.expect_log;
+  const auto matched =
+      static_cast<std::size_t>(std::ranges::count(history.events, EventKind::log_matched, &Event::kind));
+  std::vector<std::string> failures;
+  if (matched < expected.size())
+    failures.push_back(fmt::format(
+        "No log line after {} matched '{}'.",
+        matched == 0 ? drill.signal() : "the one for '" + expected[matched - 1] + "'", expected[matched]));
+  if (const Event* after = history.event(EventKind::after_failed))
+    failures.push_back("--after " + after->detail);
+  if (!failures.empty())
+    faults.push_back(
+        {FindingId::cleanup_failed, failures[0], {failures.begin() + 1, failures.end()}, failures.size()});
+}
+
+}  // namespace
+
+void check_exit(const Case& drill, Faults& faults) {
+  if (const auto& exit = drill.history.exit)
+    for (const auto check : {killed, crashed, orphans, timing, cleanup}) check(drill, *exit, faults);
+}
+
+}  // namespace stopdrill

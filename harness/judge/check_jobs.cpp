@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include "history/ledger.hpp"
+#include "judge/checks.hpp"
+#include "judge/phrases.hpp"
+
+namespace stopdrill {
+namespace {
+
+std::vector<std::string> id_line(const std::vector<std::string>& ids) {
+  if (ids.empty() || ids[0].starts_with('#')) return {"The log does not give our ids, so jobs were counted."};
+  return {"Job " + some_of(ids) + "."};
+}
+
+void interrupted(const Case& drill, const Ledger& ledger, Faults& faults) {
+  std::vector<std::string> ids;
+  for (const Work& run : drill.history.requests)
+    if (!run.by_replacement && run.wire == Outcome::interrupted) ids.push_back(run.job);
+  if (ids.empty()) return;
+  Fault fault{FindingId::job_interrupted,
+              fmt::format("It started {} and did not finish {}.", count_of(ids.size(), "job"),
+                          ids.size() == 1 ? "it" : "them"),
+              id_line(ids), ids.size()};
+  fault.evidence.push_back(story_of(drill));
+  if (ledger.marker_done && ledger.missing == 0)
+    fault.evidence.emplace_back(
+        "The replacement ran each again from its start. If jobs are safe to repeat, give "
+        "--allow job-interrupted.");
+  faults.push_back(std::move(fault));
+}
+
+void still_fetching(const Case& drill, Faults& faults) {
+  const History& history = drill.history;
+  std::size_t before = 0, after = 0;
+  for (const Work& run : history.requests)
+    if (!run.by_replacement) ++(run.sent <= history.time_of(EventKind::signal) ? before : after);
+  // All but the marker; one late start may be a race with the signal.
+  if (after > 1 && before + after + 1 >= history.enqueued.size())
+    faults.push_back({FindingId::still_fetching,
+                      fmt::format("It started all {} waiting jobs after {}.", after, drill.signal()),
+                      {story_of(drill)}});
+}
+
+}  // namespace
+
+void check_jobs(const Case& drill, Faults& faults) {
+  const History& history = drill.history;
+  // If the done pattern never matches, every job looks cut.
+  if (history.name != Drill::jobs || !history.exit || !drill.baseline.problem.empty()) return;
+  const Ledger ledger = Ledger::of(history);
+  interrupted(drill, ledger, faults);
+  if (ledger.marker_done && ledger.missing > 0)
+    faults.push_back(
+        {FindingId::job_lost,
+         fmt::format("{} of {} never finished, though a replacement worked to the end of the queue and "
+                     "waited {}.",
+                     ledger.missing, count_of(history.enqueued.size() - 1, "job"),
+                     show(drill.scenario.recover)),
+         id_line(ledger.missing_ids)});
+  if (ledger.repeated > 0)
+    faults.push_back({FindingId::job_repeated,
+                      count_of(static_cast<std::size_t>(ledger.repeated), "job") + " finished twice.",
+                      id_line(ledger.repeated_ids)});
+  still_fetching(drill, faults);
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,137 @@
+#include "judge/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "judge/causes.hpp"
+#include "judge/notes.hpp"
+#include "judge/proof.hpp"
+#include "judge/round.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// Reports each cause once, in the words of the drill that shows it best.
+std::vector<Finding> merge(const Result& result, const std::vector<Round>& rounds) {
+  std::map<FindingId, std::vector<const Round::Shown*>> by_id;
+  for (const Round& round : rounds)
+    for (const auto& shown : round.faults) by_id[shown.fault.id].push_back(&shown);
+
+  std::vector<Finding> findings;
+  for (const auto& [id, all] : by_id) {
+    const auto* best = *std::ranges::max_element(
+        all, {}, [](const Round::Shown* shown) { return std::pair(shown->severity, shown->fault.weight); });
+    std::set<Drill> drills;
+    std::set<int> repeats;
+    for (const auto* shown : all) {
+      drills.insert(shown->history->name);
+      repeats.insert(shown->history->repeat);
+    }
+    findings.push_back({id,
+                        best->severity,
+                        {drills.begin(), drills.end()},
+                        static_cast<std::size_t>(best->history - result.drills.data()),
+                        static_cast<int>(repeats.size()),
+                        best->fault.message,
+                        best->fault.evidence});
+    diagnose(result.scenario, *best->history, findings.back());
+  }
+  std::ranges::stable_partition(findings, [](const Finding& one) { return one.severity == Severity::error; });
+  return findings;
+}
+
+std::string why_unproved(const Scenario& scenario, const std::vector<History*>& histories) {
+  if (scenario.is_worker()) {
+    for (const History* history : histories)
+      if (history->name == Drill::jobs && !history->unstaged.empty()) return history->unstaged;
+    return "No job outlived the signal for long enough to show a drain. Enqueue one that takes half a second "
+           "or more.";
+  }
+  const std::string nothing = "Nothing was lost, but no drill showed that it waits for work in flight. ";
+  if (!scenario.at.empty())
+    return nothing + "Give an --at that falls 50 ms or more before the response ends, or none.";
+  if (!scenario.drills.empty() && !scenario.all_drills)
+    return nothing + "Leave out --drill, or give a --path that takes 100 ms or more.";
+  if (scenario.hold)
+    return nothing + fmt::format("Give a --path that takes longer than --hold ({}).", show(*scenario.hold));
+  return nothing +
+         "Give a --path that waits 100 ms or more without blocking the server, or hold a quick route's "
+         "database "
+         "or cache with --dependency.";
+}
+
+std::string why_passed(const Scenario& scenario, const Round& round) {
+  if (!round.proof)
+    return std::ranges::any_of(scenario.drills, judged_by_exit) && round.faults.empty()
+               ? "It exited normally and in time. These drills do not test a drain."
+               : "Its only faults are allowed ones.";
+  const std::string signal = "SIG" + name_of(round.proof->signal);
+  const std::string drain = show(round.proof->drain_shown.value_or(0s));
+  if (round.baseline.endless)
+    return fmt::format("It ended its streams cleanly, within {} of {}.", drain, signal);
+  if (round.proof->name == Drill::routing || round.proof->name == Drill::rollout ||
+      round.proof->name == Drill::reload)
+    return fmt::format("Every request of the {} drill completed, the last {} into the stop.",
+                       name_of(round.proof->name), drain);
+  return fmt::format("It finished work {} after {}. A longer drain is untested{}.", drain, signal,
+                     scenario.is_worker() ? "" : ": --hold tries one");
+}
+
+void apply_expectation(Result& result) {
+  result.gate = result.verdict;
+  result.unmet.clear();
+  if (!result.scenario.expect) return;
+  const Expectation& expect = *result.scenario.expect;
+  if (expect.verdict && *expect.verdict != result.verdict)
+    result.unmet.push_back(fmt::format("expected the verdict {}, but it was {}", name_of(*expect.verdict),
+                                       name_of(result.verdict)));
+  for (const FindingId id : expect.findings)
+    if (!std::ranges::count(result.findings, id, &Finding::id))
+      result.unmet.push_back(fmt::format("expected the finding {}, which did not show", name_of(id)));
+  std::set<Outcome> seen;
+  for (const History& history : result.drills)
+    for (const auto& [outcome, count] : history.outcomes()) seen.insert(outcome);
+  for (const Outcome outcome : expect.outcomes)
+    if (!seen.contains(outcome))
+      result.unmet.push_back(fmt::format("expected the outcome {}, which no request had", name_of(outcome)));
+
+  if (!result.error.empty())
+    result.gate = Verdict::inconclusive;
+  else if (!result.unmet.empty())
+    result.gate = Verdict::fail;
+  else if (expect.verdict || !expect.findings.empty())
+    result.gate = Verdict::pass;
+}
+
+}  // namespace
+
+void judge(Result& result) {
+  std::map<std::pair<int, Signal>, std::vector<History*>> grouped;
+  for (History& history : result.drills) grouped[{history.repeat, history.signal}].push_back(&history);
+
+  std::vector<Round> rounds;
+  result.verdict = grouped.empty() || !result.error.empty() ? Verdict::inconclusive : Verdict::pass;
+  result.reason.clear();
+  result.drain_shown.reset();
+  for (const auto& [key, histories] : grouped) {
+    const Round& round = rounds.emplace_back(Round::of(result.scenario, histories));
+    result.verdict = std::max(result.verdict, round.verdict);
+    if (!round.doubts.empty())
+      result.reason = round.doubts.front();
+    else if (round.verdict == Verdict::inconclusive && result.error.empty())
+      result.reason = why_unproved(result.scenario, histories);
+  }
+  if (result.verdict == Verdict::pass) {
+    // The claim is that of the round which showed least.
+    const Round& weakest = *std::ranges::min_element(
+        rounds, {}, [](const Round& round) { return round.proof ? round.proof->drain_shown : std::nullopt; });
+    result.reason = why_passed(result.scenario, weakest);
+    if (weakest.proof) result.drain_shown = weakest.proof->drain_shown;
+  }
+  result.findings = merge(result, rounds);
+  result.notes = notes_on(result);
+  apply_expectation(result);
+}
+
+}  // namespace stopdrill

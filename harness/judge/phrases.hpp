@@ -1,0 +1,26 @@
+#pragma once
+
+#include "judge/fate.hpp"
+
+// The wording that checks share.
+namespace stopdrill {
+
+/// `1 request`, `8 requests`.
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// `8 empty reply (curl 52), 1 reset (curl 56)`, by each one's `outcome`.
+std::string tally(const std::vector<const Work*>& requests);
+
+/// The first few, and how many more.
+std::string some_of(const std::vector<std::string>& items);
+
+/// `exited 0`, `died of SIGTERM` or `was killed`.
+std::string how_it_ended(const Exit& exit);
+
+/// `It closed its listener 1 ms after SIGTERM, and exited 0 after 2 ms.`
+std::string story_of(const Case& drill);
+
+/// The program's name and first argument, without the rest, which may be long.
+std::string short_name(const Process& process);
+
+}  // namespace stopdrill

@@ -1,0 +1,72 @@
+#include "judge/proof.hpp"
+
+#include <fmt/format.h>
+
+namespace stopdrill {
+namespace {
+
+/// A handler that blocks the event loop delays the exit too, which looks like a drain. It shows in requests
+/// that wait unread and are then lost.
+bool may_have_been_blocked(const Case& drill) {
+  const History& history = drill.history;
+  const auto signalled = history.time_of(EventKind::signal);
+  bool queued = history.in_flight() == 1;
+  bool lost_unread = false;
+  for (const Work& work : history.requests) {
+    if (work.ended < signalled || work.unprocessed || history.in_flight(work)) continue;
+    queued |= work.sent < signalled;
+    lost_unread |= !work.read && work.wire != Outcome::completed &&
+                   (work.sent < signalled || work.ended - work.sent > 20ms);
+  }
+  return queued && lost_unread;
+}
+
+/// A hold counts only if the request stayed unanswered until we released it.
+bool was_held(const Work& work) {
+  if (work.hold != Hold::body && work.hold != Hold::head) return true;
+  return work.released && work.answered > work.released;
+}
+
+}  // namespace
+
+bool judged_by_exit(Drill drill) {
+  return drill == Drill::silent || drill == Drill::stuck || drill == Drill::startup;
+}
+
+Proof proof_of(const Case& drill) {
+  const History& history = drill.history;
+  const auto began = drill.stop_began();
+  if (!history.unstaged.empty()) return {.lack = history.unstaged};
+  if (!began) return {};
+  if (drill.has(Fate::half_head)) return {.lack = "it declined half a request head, which is allowed"};
+  if (drill.has(Fate::natural)) return {.lack = "the same odd answers come with no signal"};
+  if (history.name == Drill::frozen) return {.lack = "a frozen target can only be shown to fail"};
+
+  // Measured from after the signal was sent to before the exit, so no delay of ours can lengthen it.
+  const bool from_hook = began < history.time_of(EventKind::signal);
+  const Time from = from_hook ? *began : history.time_of(EventKind::delivered).value_or(*began);
+  const Time exited = history.time_of(EventKind::exited).value_or(Time::max());
+  const bool through_lag =
+      drill.scenario.routing_lag() > 0s && (history.name == Drill::routing || history.name == Drill::rollout);
+  std::optional<Duration> longest;
+  bool held = false;
+  for (const Work& work : history.requests) {
+    const bool open = history.witnessed ? work.read && *work.read <= *began : work.sent < *began;
+    if (!(open || through_lag) || work.ended < *began || work.by_replacement) continue;
+    if (work.outcome != Outcome::completed || !was_held(work)) continue;
+    longest = std::max(longest.value_or(0s), std::min(work.ended, exited) - from);
+    held |= work.hold != Hold::none;
+  }
+  if (!longest) return {.lack = "no work that was in flight at the signal completed"};
+  if (drill.baseline.endless) return {longest};
+
+  const Duration enough = drill.scenario.hold.value_or(50ms);
+  if (*longest < enough)
+    return {.lack = fmt::format("work outlived the signal by {}, and proof needs {}", show(*longest),
+                                show(enough))};
+  if (!held && !through_lag && !drill.scenario.is_worker() && may_have_been_blocked(drill))
+    return {.lack = "requests waited unread, so a blocked event loop may only have delayed the exit"};
+  return {longest};
+}
+
+}  // namespace stopdrill

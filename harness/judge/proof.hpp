@@ -1,0 +1,18 @@
+#pragma once
+
+#include "judge/fate.hpp"
+
+namespace stopdrill {
+
+/// Whether a drill shows that the target drains.
+struct Proof {
+  std::optional<Duration> drain;  ///< How long work outlived the signal, if that is proof enough.
+  std::string lack;               ///< Otherwise why not, as a clause.
+};
+
+Proof proof_of(const Case& drill);
+
+/// Whether the drill asks only for a normal exit in time.
+bool judged_by_exit(Drill drill);
+
+}  // namespace stopdrill

@@ -1,0 +1,192 @@
+#include "launch/child.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include "launch/keeper.hpp"
+#include "os/processes.hpp"
+#include "text/error.hpp"
+
+namespace stopdrill {
+namespace {
+namespace fs = std::filesystem;
+
+const fs::path& own_folder() {
+  static const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  return folder;
+}
+
+std::map<std::string, std::string> environment_for(const Program& program) {
+  std::map<std::string, std::string> values{{"PATH", "/usr/local/bin:/usr/bin:/bin"}};
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view text = *entry;
+    const auto equals = text.find('=');
+    if (equals != std::string_view::npos)
+      values[std::string(text.substr(0, equals))] = text.substr(equals + 1);
+  }
+  for (const auto& [name, value] : program.env) values[name] = value;
+  // Last, so that a script finds stopdrill-target and nothing else changes.
+  values["PATH"] += ":" + own_folder().string();
+  if (!program.cwd.empty()) values["PWD"] = program.cwd;
+  return values;
+}
+
+Fd command_file(const Program& program) {
+  if (std::error_code error; !program.cwd.empty() && !fs::is_directory(program.cwd, error))
+    throw cannot_run("the working folder " + program.cwd + " does not exist");
+  auto environment = environment_for(program);
+  const std::string& name = program.command.at(0);
+  const std::string path = find_program(name, environment["PATH"], program.cwd);
+  if (path.empty())
+    throw cannot_run("cannot find the program '" + name + "'" +
+                     (name.find(' ') != std::string::npos
+                          ? ": no shell splits it, so give each argument as a word"
+                      : name.find('/') == std::string::npos ? " on PATH"
+                                                            : ""));
+
+  std::string text = program.cwd + '\0' + std::to_string(program.command.size() - 1) + '\0' + path + '\0';
+  for (std::size_t i = 1; i < program.command.size(); ++i) text.append(program.command[i].c_str()) += '\0';
+  for (const auto& [key, value] : environment) text.append(key).append("=").append(value.c_str()) += '\0';
+  Fd file = checked(::memfd_create("command", MFD_CLOEXEC), "start " + name);
+  if (::write(file.get(), text.data(), text.size()) != std::ssize(text)) fail_to("start " + name);
+  return file;
+}
+
+}  // namespace
+
+std::string find_program(const std::string& name, const std::string& search_path, const std::string& cwd) {
+  std::error_code error;
+  const auto from_cwd = [&](const fs::path& path) { return fs::absolute(cwd / path, error); };
+  if (name.find('/') != std::string::npos) return fs::exists(from_cwd(name), error) ? from_cwd(name) : "";
+  std::istringstream folders(name == "stopdrill-target" ? own_folder().string() + ":" + search_path
+                                                        : search_path);
+  for (std::string folder; std::getline(folders, folder, ':');)
+    if (auto path = from_cwd(fs::path(folder) / name);
+        fs::is_regular_file(path, error) && ::access(path.c_str(), X_OK) == 0)
+      return path;
+  return "";
+}
+
+std::vector<Socket> held_by(const std::vector<int>& pids, std::vector<Socket> listeners, int port) {
+  const auto inodes = sockets_of(pids);
+  std::erase_if(listeners, [&](const Socket& socket) {
+    return inodes ? !inodes->contains(socket.inode) : socket.local.port != port;
+  });
+  return listeners;
+}
+
+Address local_address(const Address& listener) {
+  if (!listener.is_wildcard()) return listener;
+  static const bool has_ipv6 = read_start("/proc/net/if_inet6").find(" lo\n") != std::string::npos;
+  if (listener.family == AF_INET6 && has_ipv6) return {AF_INET6, "::1", listener.port};
+  return {.port = listener.port};
+}
+
+Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd_(program.cwd) {
+  port_ = program.port.value_or(0);
+  const std::string what = "start " + program.command.at(0);
+  {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to(what);
+    output_ = Fd(ends[0]);
+    const Fd their_output(ends[1]);
+    ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to(what);
+    line_ = Fd(ends[0]);
+    const Fd their_line(ends[1]);
+    guardian.start_keeper(command_file(program).get(), their_output.get(), their_line.get());
+  }
+
+  KeeperNote note{.value = EAGAIN};
+  ::recv(line_.get(), &note, sizeof note, 0);
+  if (note.kind != KeeperNote::started) {
+    errno = note.value;
+    fail_to(what + (note.value == ENOENT
+                        ? " (the interpreter on its #! line is missing, or that line ends in CR)"
+                        : ""));
+  }
+  pid_ = note.value;
+  keeper_ = note.keeper;
+  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) { read_note(MSG_DONTWAIT); });
+  output_watch_.emplace(loop, output_.get(), Watch::readable, [this](auto) { read_output(); });
+}
+
+Child::~Child() {
+  log_.on_line = nullptr;
+  ::shutdown(line_.get(), SHUT_WR);
+  while (!gone_ && read_note(0)) {
+  }
+}
+
+bool Child::read_note(int flags) {
+  KeeperNote note;
+  const ssize_t size = ::recv(line_.get(), &note, sizeof note, flags);
+  if (size < 0) return false;
+  read_log();
+  if (size == 0) {
+    gone_ = Clock::now();
+    // Without a note, someone killed the keeper, and the child died with it.
+    if (!ending_) ending_ = {*gone_, {.signal = Signal::kill}};
+    line_watch_.reset();
+    log_.end();
+  } else if (WIFEXITED(note.value)) {
+    ending_ = {note.at, {.code = WEXITSTATUS(note.value)}};
+  } else {
+    ending_ = {note.at, {.signal = Signal{WTERMSIG(note.value)}}};
+  }
+  return true;
+}
+
+bool Child::read_output() {
+  std::array<char, 65536> buffer;
+  const ssize_t size = ::read(output_.get(), buffer.data(), buffer.size());
+  if (size > 0) log_.add({buffer.data(), static_cast<std::size_t>(size)});
+  if (size == 0) output_watch_.reset();
+  return size == std::ssize(buffer);
+}
+
+void Child::read_log() {
+  // A pipe holds at most 1 MiB, unless its writer never stops.
+  for (int round = 0; round < 16 && read_output(); ++round) {
+  }
+}
+
+void Child::signal(Signal signal, Reach reach) {
+  if (reach == Reach::tree)
+    for (const int pid : pids()) ::kill(pid, static_cast<int>(signal));
+  else if (!ending_)
+    ::kill(pid_, static_cast<int>(signal));
+}
+
+std::vector<int> Child::pids() {
+  if (gone_) return {};
+  auto found = descendants_of(keeper_);
+  std::ranges::stable_partition(found, [&](int pid) { return pid == pid_; });
+  return found;
+}
+
+Sockets* Child::sockets() {
+  if (!sockets_) sockets_ = Sockets::of();
+  return sockets_.get();
+}
+
+std::vector<Socket> Child::listeners() {
+  auto all = sockets()->listeners();
+  return held_by(pids(), std::move(all), port_);
+}
+
+Address Child::reach(const Address& listener) {
+  if (!listener.is_unix()) return local_address(listener);
+  if (listener.host.starts_with('@')) return listener;
+  return Address::unix_path(fs::absolute(fs::path(cwd_) / listener.host).lexically_normal());
+}
+
+}  // namespace stopdrill

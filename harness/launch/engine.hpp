@@ -1,0 +1,55 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "os/curl.hpp"
+
+namespace stopdrill {
+
+/// A Docker engine, through its HTTP API.
+class Engine {
+ public:
+  /// The one that the docker command would use. Throws, saying what to do, if it does not answer.
+  static const Engine& current();
+
+  struct Reply {
+    long status = 0;
+    std::string body;
+    /// The engine's own words for a failure.
+    std::string message() const;
+  };
+
+  /// Blocks. Throws only if the engine cannot be reached.
+  Reply call(const char* method, const std::string& path, const std::string& body = "") const;
+  /// The same, but a failure throws "cannot WHAT: ...".
+  nlohmann::json ask(const std::string& what, const char* method, const std::string& path,
+                     const std::string& body = "") const;
+  /// Sets a call up without making it; `sink` gets the response body, and must outlive the transfer.
+  using Sink = std::function<void(std::string_view)>;
+  void prepare(Easy& easy, const char* method, const std::string& path, const std::string& body,
+               Sink& sink) const;
+
+  /// Whether it shares our kernel, processes and routes, so that a container can be watched directly.
+  bool is_local() const { return local_; }
+  /// Where its published ports are.
+  const std::string& host() const { return host_; }
+
+  /// Removes a container of ours; false if the engine has none of that name.
+  bool remove(const std::string& name) const;
+
+ private:
+  Engine();
+
+  std::string endpoint_;
+  std::string certificates_;  ///< The folder of ca.pem, cert.pem and key.pem, for TLS.
+  std::string host_ = "127.0.0.1";
+  std::string version_;
+  bool local_ = false;
+};
+
+/// For the guardian: removes containers that the harness had made, or was making, when it died.
+void remove_abandoned(std::vector<std::string> names) noexcept;
+
+}  // namespace stopdrill

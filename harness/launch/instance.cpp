@@ -1,0 +1,58 @@
+#include "launch/instance.hpp"
+
+#include <array>
+#include <filesystem>
+
+#include "os/processes.hpp"
+
+namespace stopdrill {
+namespace {
+
+constexpr auto interpreters = std::to_array<std::pair<std::string_view, Runtime>>({
+    {"node", Runtime::node},      {"nodejs", Runtime::node},      {"python", Runtime::python},
+    {"pypy", Runtime::python},    {"java", Runtime::jvm},         {"ruby", Runtime::ruby},
+    {"nginx", Runtime::nginx},    {"sh", Runtime::shell},         {"dash", Runtime::shell},
+    {"bash", Runtime::shell},     {"ash", Runtime::shell},        {"zsh", Runtime::shell},
+    {"npm", Runtime::npm},        {"npx", Runtime::npm},          {"yarn", Runtime::npm},
+    {"pnpm", Runtime::npm},       {"docker-init", Runtime::init}, {"tini", Runtime::init},
+    {"dumb-init", Runtime::init}, {"podman-init", Runtime::init},
+});
+
+Runtime by_name(const std::filesystem::path& program) {
+  std::string name = program.filename();
+  name.erase(name.find_last_not_of("0123456789.:") + 1);
+  const auto found = std::ranges::find(interpreters, name, &std::pair<std::string_view, Runtime>::first);
+  return found == interpreters.end() ? Runtime::unknown : found->second;
+}
+
+Runtime runtime_of(int pid, const std::string& command) {
+  const std::string folder = "/proc/" + std::to_string(pid);
+  std::error_code hidden;
+  // The title comes first, because npm is node under another name; puma and gunicorn rename themselves.
+  for (const Runtime runtime : {by_name(command.substr(0, command.find(' '))),
+                                by_name(std::filesystem::read_symlink(folder + "/exe", hidden))})
+    if (runtime != Runtime::unknown) return runtime;
+
+  constexpr std::string_view go_build_note("\x04\0\0\0Go\0\0", 8);
+  if (read_start(folder + "/exe", 4096).find(go_build_note) != std::string::npos) return Runtime::go;
+  return read_start(folder + "/maps", 1 << 16).find("libstdc++") != std::string::npos ? Runtime::cpp
+                                                                                      : Runtime::unknown;
+}
+
+}  // namespace
+
+std::vector<Process> survey(Instance& instance, Signal signal) {
+  constexpr std::size_t most = 32;
+  std::vector<Process> found;
+  for (const int pid : instance.pids()) {
+    const ProcessStatus status = status_of(pid);
+    if (status.state == 'Z') continue;
+    const std::string command = command_of(pid);
+    found.push_back({status.inner_pid, command, runtime_of(pid, command),
+                     ((status.handled >> (static_cast<int>(signal) - 1)) & 1) != 0, status.state == 'T'});
+    if (found.size() == most) break;
+  }
+  return found;
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,92 @@
+#include "os/curl.hpp"
+
+#include <new>
+
+#include "os/fd.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// The first use of libcurl must not race with another.
+void initialize() { [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT); }
+
+}  // namespace
+
+Easy::Easy() : handle_((initialize(), curl_easy_init())) {
+  if (!handle_) throw std::bad_alloc();
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_PROXY, "");
+}
+
+Easy::~Easy() {
+  curl_easy_cleanup(handle_);
+  curl_slist_free_all(headers_);
+  curl_slist_free_all(routes_);
+}
+
+void Easy::connect_to(const std::string& address) {
+  routes_ = curl_slist_append(routes_, ("::" + address).c_str());
+  set(CURLOPT_CONNECT_TO, routes_);
+}
+
+void Easy::add_header(const std::string& line) {
+  headers_ = curl_slist_append(headers_, line.c_str());
+  set(CURLOPT_HTTPHEADER, headers_);
+}
+
+Transfers::Transfers(Loop& loop)
+    : loop_(loop),
+      multi_((initialize(), curl_multi_init())),
+      timer_(loop, [this] { act(CURL_SOCKET_TIMEOUT, 0); }) {
+  if (!multi_) fail_to("start libcurl");
+  const curl_socket_callback on_socket = [](CURL*, curl_socket_t fd, int what, void* self, void*) {
+    static_cast<Transfers*>(self)->watch(fd, what);
+    return 0;
+  };
+  const curl_multi_timer_callback on_timer = [](CURLM*, long milliseconds, void* self) {
+    Timer& timer = static_cast<Transfers*>(self)->timer_;
+    milliseconds < 0 ? timer.clear() : timer.set(std::chrono::milliseconds(milliseconds));
+    return 0;
+  };
+  curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, on_socket);
+  curl_multi_setopt(multi_, CURLMOPT_SOCKETDATA, this);
+  curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, on_timer);
+  curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
+}
+
+Transfers::~Transfers() { curl_multi_cleanup(multi_); }
+
+void Transfers::add(Easy& easy, std::function<void(CURLcode)> done) {
+  running_.emplace(easy.get(), std::move(done));
+  curl_multi_add_handle(multi_, easy.get());
+}
+
+void Transfers::remove(Easy& easy) {
+  if (running_.erase(easy.get())) curl_multi_remove_handle(multi_, easy.get());
+}
+
+void Transfers::watch(int fd, int what) {
+  if (what == CURL_POLL_REMOVE) {
+    watches_.erase(fd);
+    return;
+  }
+  const int events =
+      (what & CURL_POLL_IN ? Watch::readable : 0) | (what & CURL_POLL_OUT ? Watch::writable : 0);
+  const auto ready = [this, fd](Watch::Events event) {
+    act(fd, event == Watch::readable ? CURL_CSELECT_IN : CURL_CSELECT_OUT);
+  };
+  watches_.try_emplace(fd, loop_, fd, Watch::none, ready).first->second.want(events);
+}
+
+void Transfers::act(int fd, int events) {
+  int count = 0;
+  curl_multi_socket_action(multi_, fd, events, &count);
+  while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
+    const CURLcode code = message->data.result;
+    auto ended = running_.extract(message->easy_handle);
+    curl_multi_remove_handle(multi_, ended.key());
+    ended.mapped()(code);
+  }
+}
+
+}  // namespace stopdrill

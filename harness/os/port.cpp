@@ -1,0 +1,52 @@
+#include "os/port.hpp"
+
+#include <netinet/in.h>
+
+#include <random>
+
+#include "text/error.hpp"
+
+namespace stopdrill {
+namespace {
+
+bool bind_to(const Fd& socket, const Address& address) {
+  const auto raw = address.raw();
+  return ::bind(socket.get(), raw.get(), raw.size) == 0;
+}
+
+bool is_free(int port) {
+  // One dual-stack bind covers both families; a machine without IPv6 refuses the socket.
+  const Fd both(::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!both) return bind_to(open_socket(AF_INET), {AF_INET, "0.0.0.0", port});
+  const int off = 0;
+  ::setsockopt(both.get(), IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
+  return bind_to(both, {AF_INET6, "::", port});
+}
+
+}  // namespace
+
+Fd open_socket(int family) {
+  return checked(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket");
+}
+
+Fd listen_on(const Address& address) {
+  Fd socket = open_socket(address.family);
+  if (!bind_to(socket, address) || ::listen(socket.get(), SOMAXCONN) != 0)
+    fail_to("listen on " + address.text());
+  return socket;
+}
+
+Port::Port() {
+  // Below the ephemeral range, so that no outgoing connection takes the port before the target does.
+  std::uniform_int_distribution<int> choose(20000, 29999);
+  std::random_device random;
+  for (int tries = 0; tries < 1000; ++tries) {
+    number_ = choose(random);
+    claim_ = open_socket(AF_UNIX);
+    if (bind_to(claim_, Address::unix_path("@stopdrill-port-" + std::to_string(number_))) && is_free(number_))
+      return;
+  }
+  throw cannot_run("cannot find a free port between 20000 and 29999");
+}
+
+}  // namespace stopdrill

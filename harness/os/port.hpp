@@ -1,0 +1,25 @@
+#pragma once
+
+#include "os/address.hpp"
+#include "os/fd.hpp"
+
+namespace stopdrill {
+
+/// A non-blocking socket. Running out of descriptors is an Error here, so it is never taken for a refusal.
+Fd open_socket(int family);
+
+/// Listens on an address; port 0, or an empty Unix path, lets the kernel choose.
+Fd listen_on(const Address& address);
+
+/// A free TCP port, which no other harness on this machine will pick while this object lives.
+class Port {
+ public:
+  Port();
+  int number() const { return number_; }
+
+ private:
+  int number_ = 0;
+  Fd claim_;
+};
+
+}  // namespace stopdrill

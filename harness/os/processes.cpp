@@ -1,0 +1,119 @@
+#include "os/processes.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <sstream>
+
+#include "os/fd.hpp"
+
+namespace stopdrill {
+namespace {
+namespace fs = std::filesystem;
+
+std::string proc(int pid) { return "/proc/" + std::to_string(pid); }
+
+std::vector<fs::path> entries(const std::string& folder, std::error_code& error) {
+  std::vector<fs::path> found;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error))
+    found.push_back(entry->path());
+  return found;
+}
+
+std::vector<fs::path> threads_of(int pid) {
+  std::error_code gone;
+  return entries(proc(pid) + "/task", gone);
+}
+
+/// The rest of the line that starts with `name` in a status file.
+std::string field(const std::string& status, const std::string& name) {
+  const auto at = status.find("\n" + name + ":\t");
+  if (at == std::string::npos) return "";
+  const auto begin = at + name.size() + 3;
+  return status.substr(begin, status.find('\n', begin) - begin);
+}
+
+}  // namespace
+
+std::vector<int> children_of(int pid) {
+  std::vector<int> found;
+  for (const auto& thread : threads_of(pid)) {
+    std::istringstream list(read_start(thread / "children"));
+    for (int child = 0; list >> child;) found.push_back(child);
+  }
+  return found;
+}
+
+std::vector<int> descendants_of(int pid) {
+  std::vector<int> found = children_of(pid);
+  for (std::size_t next = 0; next < found.size(); ++next)
+    std::ranges::copy(children_of(found[next]), std::back_inserter(found));
+  return found;
+}
+
+ProcessStatus status_of(int pid) {
+  const std::string text = read_start(proc(pid) + "/status");
+  const std::string state = field(text, "State");
+  if (state.empty()) return {};
+  const auto mask = [&](const char* name) { return std::strtoull(field(text, name).c_str(), nullptr, 16); };
+  const std::string pids = field(text, "NSpid");
+  return {state[0], pids.empty() ? pid : std::stoi(pids.substr(pids.rfind('\t') + 1)),
+          mask("SigCgt") | mask("SigBlk")};
+}
+
+bool is_busy(int pid) {
+  return std::ranges::any_of(threads_of(pid), [](const fs::path& thread) {
+    const std::string state = field(read_start(thread / "status"), "State");
+    return state.starts_with('R') || state.starts_with('D');
+  });
+}
+
+Duration age_of(int pid) {
+  // The start is the twentieth field after the name, which may itself hold spaces and brackets.
+  const std::string text = read_start(proc(pid) + "/stat");
+  std::istringstream fields(text.substr(text.rfind(')') + 1));
+  std::string ticks;
+  for (int skipped = 0; skipped < 20; ++skipped) fields >> ticks;
+  timespec now{};
+  ::clock_gettime(CLOCK_BOOTTIME, &now);
+  return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec / 1000) -
+         Duration(1s) * std::atoll(ticks.c_str()) / ::sysconf(_SC_CLK_TCK);
+}
+
+std::string command_of(int pid) {
+  std::string text = read_start(proc(pid) + "/cmdline", 1 << 17);
+  std::ranges::replace(text, '\0', ' ');
+  return text.erase(text.find_last_not_of(' ') + 1);
+}
+
+std::optional<std::set<std::uint64_t>> sockets_of(const std::vector<int>& pids) {
+  constexpr std::string_view prefix = "socket:[";
+  std::set<std::uint64_t> inodes;
+  for (const int pid : pids) {
+    std::error_code error;
+    const auto descriptors = entries(proc(pid) + "/fd", error);
+    if (error == std::errc::permission_denied && status_of(pid).state != 'Z') return std::nullopt;
+    for (const auto& descriptor : descriptors)
+      if (const std::string link = fs::read_symlink(descriptor, error); link.starts_with(prefix))
+        inodes.insert(std::stoull(link.substr(prefix.size())));
+  }
+  return inodes;
+}
+
+void kill_descendants() {
+  // The children of each one killed become ours, so the next round finds them.
+  for (;;) {
+    int killed = 0;
+    const auto children = children_of(::getpid());
+    for (const int child : children) killed += ::kill(child, SIGKILL) == 0;
+    if (::waitpid(-1, nullptr, killed ? 0 : WNOHANG) <= 0) return;
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "text/duration.hpp"
+
+// Processes as /proc shows them. One that has gone reads as empty.
+namespace stopdrill {
+
+std::vector<int> children_of(int pid);
+
+/// Parents before their children, without `pid` itself.
+std::vector<int> descendants_of(int pid);
+
+struct ProcessStatus {
+  char state = 'Z';           ///< As in ps: R, S, D, T or Z.
+  int inner_pid = 0;          ///< In its own PID namespace.
+  std::uint64_t handled = 0;  ///< A bit for each signal that it catches or blocks, from bit 0 for signal 1.
+};
+
+ProcessStatus status_of(int pid);
+
+/// Whether any of its threads is running or waiting for a processor or the disk.
+bool is_busy(int pid);
+
+/// How long ago it started, to 10 ms.
+Duration age_of(int pid);
+
+/// Its arguments, joined by spaces.
+std::string command_of(int pid);
+
+/// The inodes of the sockets that these processes hold; none if one of them hides its descriptors.
+std::optional<std::set<std::uint64_t>> sockets_of(const std::vector<int>& pids);
+
+/// Kills and reaps every descendant of this process, which must be a single-threaded subreaper.
+void kill_descendants();
+
+}  // namespace stopdrill

@@ -1,0 +1,87 @@
+#include "traffic/client.hpp"
+
+#include <strings.h>
+
+#include <random>
+
+#include "text/placeholders.hpp"
+
+namespace stopdrill {
+
+std::string fresh_number() {
+  // Nine digits fit a 32-bit column, and match any pattern for an id.
+  static std::atomic<long> next = 100'000'000 + std::random_device()() % 800'000'000;
+  return std::to_string(next++);
+}
+
+const std::string* Request::header(std::string_view name) const {
+  for (const auto& [known, value] : headers)
+    if (known.size() == name.size() && ::strncasecmp(known.c_str(), name.data(), name.size()) == 0)
+      return &value;
+  return nullptr;
+}
+
+std::unique_ptr<Client> Client::open(const Setup& setup) {
+  switch (setup.route.protocol) {
+    case Protocol::h2:
+    case Protocol::h2c:
+    case Protocol::grpc:
+      return open_http2(setup);
+    case Protocol::websocket:
+      return open_websocket(setup);
+    default:
+      return open_http(setup);
+  }
+}
+
+Client::Client(const Setup& setup)
+    : loop(setup.loop),
+      recorder(setup.recorder),
+      scenario(setup.scenario),
+      route(setup.route),
+      certificates{setup.fill(scenario.cacert), setup.fill(scenario.cert),
+                   setup.fill(scenario.key.empty() ? scenario.cert : scenario.key)},
+      request_{scenario.method, setup.fill(scenario.path)} {
+  for (const std::string& header : scenario.headers) {
+    const std::string line = setup.fill(header);
+    const auto colon = line.find(':');
+    request_.headers.emplace_back(
+        line.substr(0, colon), line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size())));
+  }
+  if (scenario.data) {
+    request_.body = std::make_shared<std::string>(setup.fill(*scenario.data));
+    numbered_body_ = request_.body->find("{n}") != std::string::npos;
+  }
+  if (!scenario.expect_body.empty()) expected_body.emplace(scenario.expect_body);
+}
+
+Request Client::request_for(const Ask& ask) const {
+  const std::string number = fresh_number();
+  Request request = ask.probe ? Request{.path = *ask.probe, .headers = request_.headers} : request_;
+  request.path = fill_placeholder(request.path, "n", number);
+  for (auto& [name, value] : request.headers) value = fill_placeholder(value, "n", number);
+  if (request.body && numbered_body_)
+    request.body = std::make_shared<std::string>(fill_placeholder(*request.body, "n", number));
+
+  if (ask.hold == Hold::body && route.protocol != Protocol::grpc &&
+      (!request.body || request.body->empty())) {
+    // Something to withhold, and harmless to a route that parses it.
+    request.body = std::make_shared<std::string>("{}");
+    if (!request.header("Content-Type")) request.headers.emplace_back("Content-Type", "");
+  }
+  if (route.protocol == Protocol::sse && !ask.probe && !request.header("Accept"))
+    request.headers.emplace_back("Accept", "text/event-stream");
+  return request;
+}
+
+std::string Client::server_name() const {
+  const std::string* host = request_.header("Host");
+  return host && !host->empty() && !host->starts_with('[') ? host->substr(0, host->find(':')) : "localhost";
+}
+
+std::string Client::authority() const {
+  if (route.address.is_unix()) return "localhost";
+  return route.tls ? server_name() + ":" + std::to_string(route.address.port) : route.address.text();
+}
+
+}  // namespace stopdrill

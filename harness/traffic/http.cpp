@@ -1,0 +1,45 @@
+#include "traffic/http.hpp"
+
+#include <poll.h>
+
+namespace stopdrill {
+
+KeptConnection::KeptConnection() : share(curl_share_init()) {
+  curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+}
+
+KeptConnection::~KeptConnection() { curl_share_cleanup(share); }
+
+bool KeptConnection::is_open() const {
+  pollfd state{fd, POLLRDHUP, 0};
+  return fd >= 0 && ::poll(&state, 1, 0) == 0;
+}
+
+bool HttpClient::can_hold(Hold hold) const {
+  if (route.protocol == Protocol::sse) return hold == Hold::none;
+  // libcurl cannot send a body and expect none.
+  return hold != Hold::body || scenario.method != "HEAD";
+}
+
+int HttpClient::idle_connections() {
+  std::erase_if(idle_, [](const auto& kept) { return !kept->is_open(); });
+  return static_cast<int>(idle_.size());
+}
+
+std::unique_ptr<KeptConnection> HttpClient::take_kept() {
+  if (idle_connections() == 0) return nullptr;
+  auto kept = std::move(idle_.back());
+  idle_.pop_back();
+  return kept;
+}
+
+Transfers& HttpClient::transfers() {
+  constexpr std::size_t shard_size = 256;
+  if (shards_.empty() || shards_.back()->size() >= shard_size)
+    shards_.push_back(std::make_unique<Transfers>(loop));
+  return *shards_.back();
+}
+
+std::unique_ptr<Client> open_http(const Client::Setup& setup) { return std::make_unique<HttpClient>(setup); }
+
+}  // namespace stopdrill

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <list>
+
+#include "traffic/recorder.hpp"
+#include "traffic/wire.hpp"
+
+namespace stopdrill {
+
+/// A transparent TCP relay between the target and something that it depends on. It can hold the replies,
+/// and notes when the target hangs up on one.
+class Relay {
+ public:
+  /// Listens on a free port of `host`.
+  Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream);
+  ~Relay();
+
+  const Address& address() const { return address_; }
+  const std::string& name() const { return name_; }
+
+  /// Holds each reply from now on, until `release`.
+  void hold() { holding_ = true; }
+  /// Lets each reply through once it has been held for `delay` from now on.
+  void release(Duration delay);
+  /// Replies that come from now on pass at once, behind those that are still held.
+  void stop_delaying() { delay_ = 0s; }
+  bool holds_a_reply() const;
+  /// Whether the dependency has ever turned a connection down.
+  bool was_refused() const { return refused_; }
+
+ private:
+  struct Link;
+  void accept();
+  void deliver();
+
+  Loop& loop_;
+  Recorder& recorder_;
+  std::string name_;
+  Address upstream_;
+  Fd listener_;
+  Address address_;
+  Watch watch_;
+  Timer timer_;
+  std::list<Link> links_;
+  bool holding_ = false;
+  bool refused_ = false;
+  Duration delay_{};
+};
+
+}  // namespace stopdrill
