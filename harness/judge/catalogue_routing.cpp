@@ -96,8 +96,8 @@ std::vector<Entry> routing_entries() {
        "Send GOAWAY on each connection, finish the streams that it covers, and then close."},
       {go,
        "`h2c.NewHandler` hijacks its connections, so `Shutdown` does not see them.",
-       "Call `http2.ConfigureServer` with the same `http2.Server`, and wait for the handlers yourself. "
-       "With gRPC use `GracefulStop`."},
+       "Use `Protocols.SetUnencryptedHTTP2` (Go 1.24), or call `http2.ConfigureServer` and wait for the "
+       "handlers yourself. With gRPC use `GracefulStop`."},
       {node,
        "`server.close` alone leaves open sessions as they are.",
        "Collect sessions from the `session` event, and call `session.close` on each."},

@@ -57,9 +57,9 @@ Tone tone_of(const History& history, const Work& work) {
   return is_lost(history, work) ? Tone::lost : Tone::turned_away;
 }
 
-std::vector<Lane> work_lanes(const History& history) {
+std::vector<TimelineLane> work_lanes(const History& history) {
   const Time origin = origin_of(history);
-  std::map<std::tuple<Phase, Tone, Outcome>, std::pair<Lane, int>> groups;
+  std::map<std::tuple<Phase, Tone, Outcome>, std::pair<TimelineLane, int>> groups;
   for (const Work& work : history.requests) {
     if (work.ended < origin) continue;
     const Phase phase = phase_of(history, work, origin);
@@ -69,7 +69,7 @@ std::vector<Lane> work_lanes(const History& history) {
     lane.from = std::min(lane.from.value_or(0s), work.sent - origin);
     lane.to = std::max(lane.to, work.ended - origin);
   }
-  std::vector<Lane> lanes;
+  std::vector<TimelineLane> lanes;
   for (auto& [key, group] : groups) {
     auto& [lane, count] = group;
     lane.label = fmt::format("{} {} {}", count, words_for(std::get<Outcome>(key)), offset(lane.to));
@@ -78,9 +78,9 @@ std::vector<Lane> work_lanes(const History& history) {
   return lanes;
 }
 
-std::vector<Lane> target_lanes(const History& history) {
+std::vector<TimelineLane> target_lanes(const History& history) {
   const Time origin = origin_of(history);
-  std::vector<Lane> lanes;
+  std::vector<TimelineLane> lanes;
   const auto add = [&](const char* name, const std::string& label, Duration to, Tone tone) {
     lanes.push_back({name, {}, to, tone, label + " " + offset(to)});
   };
@@ -105,7 +105,7 @@ Window window_of(const std::vector<const History*>& histories) {
   Window window;
   for (const History* history : histories) {
     for (const auto& lanes : {work_lanes(*history), target_lanes(*history)}) {
-      for (const Lane& lane : lanes) {
+      for (const TimelineLane& lane : lanes) {
         window.include(lane.from.value_or(0s));
         window.include(lane.to);
       }

@@ -11,7 +11,7 @@ namespace stopdrill {
 /// `turned_away` is a failure that is no fault, such as a refusal once the listener has closed.
 BOOST_DEFINE_ENUM_CLASS(Tone, neutral, completed, turned_away, lost)
 
-struct Lane {
+struct TimelineLane {
   std::string name;
   std::optional<Duration> from;  ///< None if it began before anything shown.
   Duration to{};
@@ -35,10 +35,10 @@ Time origin_of(const History& history);
 Tone tone_of(const History& history, const Work& work);
 
 /// The work that met the signal or followed it, one lane for each way that it ended.
-std::vector<Lane> work_lanes(const History& history);
+std::vector<TimelineLane> work_lanes(const History& history);
 
 /// The listener, the process, and what else happened to the target.
-std::vector<Lane> target_lanes(const History& history);
+std::vector<TimelineLane> target_lanes(const History& history);
 
 /// The least window that holds the lanes of all these.
 Window window_of(const std::vector<const History*>& histories);

@@ -120,7 +120,8 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
 
   std::string headers, environment = "env PORT=\"$port\"", setup;
   for (const std::string& header : scenario.headers) headers += " -H " + shell.word(header);
-  for (const auto& [name, value] : target.env) environment += " " + shell.word(name + "=" + value);
+  for (const auto& [name, value] : target.env)
+    environment += " " + shell.word(fmt::format("{}={}", name, value));
   if (!target.cwd.empty()) setup += "cd " + shell.word(target.cwd) + " || exit\n";
   if (!target.before.empty())
     setup += fmt::format("{} sh -c {} || exit\n", environment, shell.word(target.before));

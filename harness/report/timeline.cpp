@@ -34,7 +34,7 @@ int column_of(const Window& window, Duration time) {
   return time < 0s ? std::min(column, signal - 1) : std::max(column, signal + 1);
 }
 
-std::string draw(const Lane& lane, Stroke stroke, const Window& window, int signal, Pen pen) {
+std::string draw(const TimelineLane& lane, Stroke stroke, const Window& window, int signal, Pen pen) {
   const int from = lane.from ? column_of(window, *lane.from) : 0, to = column_of(window, lane.to);
   const Look look = look_of(lane.tone);
   std::string before, bar, after;
@@ -53,8 +53,8 @@ std::string timeline(const History& history, const Window& window, Pen pen) {
   const std::string name = "SIG" + name_of(history.signal);
   std::string text = "  " + padded(pen(Ink::dim, name_of(history.name)), name_width + signal - margin) +
                      pen(Ink::bold, name) + "\n";
-  for (const Lane& lane : work_lanes(history)) text += draw(lane, {"━", "┿"}, window, signal, pen);
-  for (const Lane& lane : target_lanes(history)) text += draw(lane, {"─", "┼"}, window, signal, pen);
+  for (const TimelineLane& lane : work_lanes(history)) text += draw(lane, {"━", "┿"}, window, signal, pen);
+  for (const TimelineLane& lane : target_lanes(history)) text += draw(lane, {"─", "┼"}, window, signal, pen);
   return text;
 }
 

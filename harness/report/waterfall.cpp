@@ -42,7 +42,7 @@ class Chart {
 
   std::string html() const {
     std::string html = "<div class=\"chart\">\n" + axis() + requests();
-    for (const Lane& lane : target_lanes(history_)) html += row(lane.name, lane_height, bar(lane));
+    for (const TimelineLane& lane : target_lanes(history_)) html += row(lane.name, lane_height, bar(lane));
     return html + log() + legend() + "</div>\n";
   }
 
@@ -106,7 +106,7 @@ class Chart {
                std::max(lane_height, static_cast<int>(pitch * count) + 8), content);
   }
 
-  std::string bar(const Lane& lane) const {
+  std::string bar(const TimelineLane& lane) const {
     return rect(name_of(lane.tone) + " faint", lane.from.value_or(window_.from), lane.to, 9, 4) +
            rect(name_of(lane.tone), lane.to, lane.to, 4, 14) +
            fmt::format(R"(<text class="label" x="{:.2f}%" dx="10" y="15">{}</text>)", x(lane.to),
@@ -126,7 +126,7 @@ class Chart {
 
   std::string legend() const {
     std::string items;
-    for (const Lane& lane : work_lanes(history_))
+    for (const TimelineLane& lane : work_lanes(history_))
       items += fmt::format(R"(<li class="{}">{}: {}</li>)", name_of(lane.tone), lane.name, lane.label);
     return items.empty() ? "" : "<ul>" + items + "</ul>\n";
   }

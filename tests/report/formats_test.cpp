@@ -22,7 +22,9 @@ const std::pair<std::string, std::string (*)(const Run&)> formats[] = {{"txt", p
 
 struct Anything {
   template <class T>
-  operator T() const;
+  operator T() const {
+    return {};
+  }
 };
 
 /// How many initializers an aggregate takes.
