@@ -15,6 +15,8 @@ const History* find(std::span<History* const> histories, Test test) {
   return found == histories.end() ? nullptr : *found;
 }
 
+FindingId id_of(const Round::Shown& shown) { return shown.fault.id; }
+
 bool is_loss(FindingId id) {
   using enum FindingId;
   return id == dropped || id == truncated || id == wrong_response || id == dependency_closed ||
@@ -62,6 +64,10 @@ class Assessor {
 
   Round run() && {
     for (History* history : histories_) weigh(*history);
+    // The relay has shown why answers go wrong, so the other drills' wrong ones are the same cause.
+    if (std::ranges::count(round_.faults, FindingId::dependency_closed, id_of))
+      std::erase_if(round_.faults,
+                    [](const auto& shown) { return id_of(shown) == FindingId::wrong_response; });
     for (const FindingId id : {FindingId::wrong_response, FindingId::crashed}) confirm(id);
     conclude();
     return std::move(round_);

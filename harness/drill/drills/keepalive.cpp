@@ -9,8 +9,9 @@ void keepalive(Lifetime& life) {
   const auto& chosen = life.scenario.drills;
   Server server(life);
   life.pre_stop();
-  // Where nothing can be kept busy, idle connections are still worth a test.
-  const bool busy = server.stage_any({.keep = true}, 1, {Hold::none, Hold::body, Hold::head});
+  // Where nothing can be kept busy, idle connections are still worth a test. No body is invented here: one
+  // that the route ignores would stay on the connection, and pass for the start of another request.
+  const bool busy = server.stage_any({.keep = true}, 1, {Hold::none, Hold::head});
   life.recorder.history.unstaged.clear();
   server.signal();
   // Otherwise `handler` sees to this.
