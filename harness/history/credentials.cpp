@@ -53,7 +53,8 @@ struct Search {
   std::vector<Variable> found;
 
   void add(const std::string& name, const std::string& value) {
-    if (!points_elsewhere(value)) found.push_back({variable_name(name), value});
+    // A repro script could not read PWD: the shell sets that.
+    if (!points_elsewhere(value)) found.push_back({name == "pwd" ? "PASSWORD" : variable_name(name), value});
   }
 
   void named(const std::string& name, const std::string& value) {
@@ -80,21 +81,26 @@ struct Search {
   }
 
   void text(std::string_view text, const std::string& source = "URL") {
-    // The first group is the name, and the second the value. Values are matched in a lookahead, so that
-    // one pair may hold another: `--url=/x?token=VALUE`.
-    static const boost::regex pairs[] = {
-        boost::regex(
-            R"re((?|(?<![\w.%-])([\w.%-]{1,80})=|(?<!\S)(--?[\w.-]{1,80}) +(?!-)))re"
-            R"re((?=(?|"([^"]{1,4096})"|'([^']{1,4096})'|((?:Bearer |Basic )?[^\s&;"']{1,4096}))))re"),
-        boost::regex(R"re("([\w.-]{1,80})"\s*:\s*(?="((?:[^"\\]|\\.){1,4096})"))re"),
-        boost::regex(
-            R"re((?<=["' ])([\w-]{1,80}): (?=((?:Bearer|Basic) [^\s"']+|[^"'\n]{1,4096}(?=["']))))re"),
-        boost::regex(R"re(; name="([\w.-]{1,80})"\r\n\r\n([^\r]{1,4096}))re")};
+    // A name, then its value. The search for names goes on inside values: `--url=/x?token=VALUE`.
+    static const std::pair<boost::regex, boost::regex> pairs[] = {
+        {boost::regex(R"((?|(?<![\w.%-])([\w.%-]{1,80})=|(?<!\S)(--?[\w.-]{1,80}) +(?!-)))"),
+         boost::regex(R"re((?|"([^"]{1,4096})"|'([^']{1,4096})'|((?:Bearer |Basic )?[^\s&;"']{1,4096})))re")},
+        {boost::regex(R"re("([\w.-]{1,80})"\s*:\s*(?="))re"),
+         boost::regex(R"re("((?:[^"\\]|\\.){1,4096})")re")},
+        {boost::regex(R"((?<=["' ])([\w-]{1,80}): )"),
+         boost::regex(R"(((?:Bearer|Basic) [^\s"']+|[^"'\n]{1,4096}+(?=["'])))")},
+        {boost::regex(R"re(; name="([\w.-]{1,80})"\r\n\r\n)re"), boost::regex(R"(([^\r]{1,4096}))")}};
     static const boost::regex password(R"(://[^/\s:]{0,256}:([^/\s"']{1,4096})@)");
     text = text.substr(0, most_searched);
     for_each_match(text, password, [&](const auto& match) { add(source + "_PASSWORD", match[1]); });
-    for (const auto& pair : pairs)
-      for_each_match(text, pair, [&](const auto& match) { named(match[1], match[2]); });
+    for (const auto& pair : pairs) {
+      for_each_match(text, pair.first, [&](const auto& name) {
+        boost::cmatch value;
+        if (names_secret(name[1]) && regex_search(name[0].second, text.data() + text.size(), value,
+                                                  pair.second, boost::match_continuous))
+          named(name[1], value[1]);
+      });
+    }
   }
 
   void variable(const Variable& variable) {

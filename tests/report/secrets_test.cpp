@@ -24,6 +24,8 @@ TEST_CASE("a secret is found wherever a scenario holds it, and its mask names th
       {{.headers = {"X-Api-Key:hunter2hunter2"}}, "X_API_KEY"},
       {{.headers = {"Cookie: theme=dark; sid=hunter2hunter2"}}, "COOKIE_SID"},
       {{.path = "/a?page=2&access_token=hunter2hunter2&b=1"}, "ACCESS_TOKEN"},
+      {{.data = "Content-Disposition: form-data; name=\"passwd\"\r\n\r\nhunter2hunter2\r\n"}, "PASSWD"},
+      {{.data = "pwd=hunter2hunter2"}, "PASSWORD"},
       {{.data = "user=bob&password=hunter2hunter2"}, "PASSWORD"},
       {{.data = R"({"user": {"clientSecret" : "hunter2hunter2"}})"}, "CLIENT_SECRET"},
       {{.target = {.command = {"api", "--password", "hunter2hunter2"}}}, "PASSWORD"},
