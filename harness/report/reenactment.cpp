@@ -56,6 +56,8 @@ std::optional<Reenactment> reenactment_of(const Result& result) {
     const History& history = *row.worst;
     if (history.mark != Mark::fail || !loses) continue;
     if (history.name == Drill::quiet && ends_badly && !idle) idle = {&history};
+    // A shell keeps the grace period too roughly to aim a request at its end.
+    if (idle && found(FindingId::killed)) break;
     if (history.name != Drill::handler && history.name != Drill::upload) continue;
     for (const Work& work : history.requests)
       if (const auto plan = is_lost(history, work) ? lose(history, work, latency) : std::nullopt) return plan;

@@ -145,8 +145,8 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
       arg("ready", endpoint.url(scenario.ready.empty() ? "/" : scenario.ready, shell)),
       arg("statuses", scenario.ready.empty() ? "000 | 50[234]) ;; *) false ;;" : "2*) false ;;"),
       arg("start_timeout", scenario.start_timeout / 100ms), arg("steps", steps),
-      arg("grace", scenario.grace_period() / 100ms), arg("environment", environment),
-      arg("command", shell.words(target.command)),
+      arg("grace", (scenario.grace_period() - std::max(plan.start, 0us)) / 100ms),
+      arg("environment", environment), arg("command", shell.words(target.command)),
       arg("stop_nginx", proxied ? R"(kill "$nginx" 2>/dev/null; )" : ""),
       arg("nginx_errors", proxied ? "sed -n '/\\[error\\]/p' \"$tmp/nginx.log\"\n" : ""));
 }

@@ -26,7 +26,11 @@ func main() {
 		time.Sleep(time.Duration(ms) * time.Millisecond)
 		w.Write([]byte("done\n"))
 	})
-	server := &http.Server{Addr: ":" + os.Getenv("PORT")}
+	server := &http.Server{
+		Addr: ":" + os.Getenv("PORT"),
+		// Shutdown also waits for connections that have sent nothing.
+		ReadHeaderTimeout: 2 * time.Second,
+	}
 	go func() {
 		err := server.ListenAndServe()
 		if !errors.Is(err, http.ErrServerClosed) {
