@@ -13,4 +13,4 @@ env:
 path: /greeting
 expect:
   verdict: fail
-  outcomes: [wrong-response]
+  findings: [dependency-closed]
