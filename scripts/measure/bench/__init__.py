@@ -1,0 +1,1 @@
+"""Speed: one module a group of rows."""

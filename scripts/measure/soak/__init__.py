@@ -1,0 +1,1 @@
+"""Trust: one module a table."""

@@ -1,0 +1,45 @@
+"""What every part of the soak is given."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+from typing import TypeVar
+
+from ..product import Product
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_keeping = Lock()
+
+
+@dataclass
+class Soak:
+    product: Product
+    seed: int
+    at_once: int
+    runs: int
+    each: int | None
+    patterns: list[str]
+    stops: int
+
+    def spread(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        with ThreadPoolExecutor(self.at_once) as pool:
+            return list(pool.map(work, items))
+
+    @cached_property
+    def _kept(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="soak-kept-"))
+
+    def keep(self, folder: Path, case: str, problem: str) -> None:
+        """Saves a bad run's command, output and reports, and says where."""
+        with _keeping:
+            kept = shutil.move(folder, self._kept)
+        Path(kept, "problem.txt").write_text(f"{case}: {problem}\n")
+        print(f"{case}: {problem}; kept in {kept}", file=sys.stderr, flush=True)
