@@ -32,7 +32,7 @@ def _time_until_in_flight(client: Child, targets: Callable[[], list[tuple[int, i
 
     def moment() -> float | None:
         for pid, port in targets():
-            # A dump takes tens of milliseconds from the programs being timed, so it waits until it can succeed.
+            # A dump takes tens of milliseconds from the programs being timed, so it must be rare.
             if descriptor_count(pid) >= CROWD:
                 dump = dump_connections(port)
                 seen = time.monotonic()

@@ -5,12 +5,15 @@ import signal
 import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import cycle, product
+from functools import partial
+from itertools import cycle, islice, product
 from pathlib import Path
 
-from ..product import SCENARIOS, Run, finish
+from ..child import Failure
+from ..product import FAIL, INCONCLUSIVE, PASS, SCENARIOS, Run, finish
 from ..table import Table
 from .context import Soak
+from .endings import described
 from .litter import KINDS, Watch
 
 TARGETS = {
@@ -32,7 +35,6 @@ class Stop:
     way: str
     moment: float
     problems: dict[str, list[str]] = field(default_factory=dict)
-    watch: Watch | None = None
 
 
 def _file(example: str) -> Path:
@@ -45,56 +47,62 @@ def _ended_well(run: Run, way: str) -> bool:
     return run.code in (128 + number, -number, *range(5))
 
 
-def _carry_out(soak: Soak, stop: Stop) -> None:
-    while True:
-        folder = soak.product.folder()
-        watch = stop.watch = Watch(folder, has_containers=stop.kind == "container")
-        pipe = subprocess.PIPE if stop.way == CLOSED_PIPE else None
-        arguments = [*watch.options, str(_file(stop.example))]
-        with soak.product.start(
-            folder, arguments, under=watch.mark.launcher, env=watch.env, output=pipe
-        ) as child:
-            child.exits_within(stop.moment)
-            watch.note_ports()
-            if child.exits_within(0):
-                # A run that ended by itself tests nothing.
-                stop.moment *= 0.7
-                continue
-            if stop.way == CLOSED_PIPE:
-                child.close_output()
-            else:
-                child.signal(signal.Signals[stop.way])
-            run = finish(child, folder, TIME_TO_END)
-            # Inside the block, whose end kills the harness's group and would hide what was left in it.
-            stop.problems = watch.collect()
-        if not _ended_well(run, stop.way):
-            stop.problems[BAD_ENDS] = [f"exit {run.code}"]
-        if stop.problems:
-            soak.keep(folder, stop.example, f"{stop.way} after {stop.moment:.3f} s: {stop.problems}")
-        return
+def _attempt(soak: Soak, stop: Stop) -> Watch | None:
+    """None if the run ended by itself first, which tests nothing."""
+    watch = Watch(soak.product.folder(), has_containers=stop.kind == "container")
+    pipe = subprocess.PIPE if stop.way == CLOSED_PIPE else None
+    arguments = [*watch.options, str(_file(stop.example))]
+    with soak.product.start(
+        watch.folder, arguments, under=watch.mark.launcher, env=watch.env, output=pipe
+    ) as child:
+        child.exits_within(stop.moment)
+        watch.note_ports()
+        if child.exits_within(0):
+            return None
+        if stop.way == CLOSED_PIPE:
+            child.close_output()
+        else:
+            child.signal(signal.Signals[stop.way])
+        run = finish(child, watch.folder, TIME_TO_END)
+        # Inside the block, whose end kills the harness's group and would hide what was left in it.
+        stop.problems = watch.collect()
+    if not _ended_well(run, stop.way):
+        stop.problems[BAD_ENDS] = [f"exit {run.code}"]
+    return watch
+
+
+def _carry_out(soak: Soak, stop: Stop) -> Watch:
+    for _ in range(10):
+        if watch := _attempt(soak, stop):
+            return watch
+        stop.moment *= 0.7
+    raise Failure(f"{stop.example} always ended before it could be stopped")
+
+
+def _length(soak: Soak, example: str) -> float:
+    run = soak.product.run(_file(example))
+    if run.code not in (PASS, FAIL, INCONCLUSIVE):
+        raise Failure(f"{example} does not run even undisturbed: {described(run)}")
+    return run.seconds
 
 
 def interrupts(soak: Soak) -> bool:
     soak.product.ensure_images()
     chance = random.Random(soak.seed)
-    turns = cycle(product(WAYS, TARGETS))
-    picks = [(way, kind, chance.choice(TARGETS[kind])) for (way, kind), _ in zip(turns, range(soak.stops))]
+    turns = islice(cycle(product(WAYS, TARGETS)), soak.stops)
+    picks = [(way, kind, chance.choice(TARGETS[kind])) for way, kind in turns]
 
     examples = sorted({example for *_, example in picks})
-    seconds = soak.spread(lambda example: soak.product.run(_file(example)).seconds, examples)
-    lengths = dict(zip(examples, seconds, strict=True))
+    lengths = dict(zip(examples, soak.spread(partial(_length, soak), examples), strict=True))
     stops = [Stop(kind, example, way, chance.uniform(0, lengths[example])) for way, kind, example in picks]
-    soak.spread(lambda stop: _carry_out(soak, stop), stops)
+    watches = soak.spread(partial(_carry_out, soak), stops)
 
-    # The engine may create a container well after the harness that asked for it was killed.
-    for stop in stops:
-        if (
-            stop.kind == "container"
-            and stop.watch
-            and (late := stop.watch.collect() if not stop.problems else {})
-        ):
-            stop.problems = late
-            soak.keep(stop.watch.folder, stop.example, f"{stop.way}, found later: {late}")
+    for stop, watch in zip(stops, watches, strict=True):
+        # The engine may create a container well after the harness that asked for it was killed.
+        if stop.kind == "container" and not stop.problems:
+            stop.problems = watch.collect()
+        if stop.problems:
+            soak.keep(watch.folder, stop.example, f"{stop.way} after {stop.moment:.3f} s: {stop.problems}")
 
     columns = (*KINDS, BAD_ENDS)
     table = Table(f"Interruptions: seed {soak.seed}", "stopped by, or on", "runs", *columns)
