@@ -1,0 +1,106 @@
+#include "drill/admission.hpp"
+
+#include <future>
+
+#include "support/catch.hpp"
+
+namespace stopdrill::test {
+namespace {
+
+/// An instance that asks for its turn on a thread of its own, and keeps it until it is destroyed.
+class Applicant {
+ public:
+  Applicant(Admission& admission, Needs needs)
+      : asking_(std::async(std::launch::async, [this, &admission, needs] {
+          ticket_ = std::make_unique<Admission::Ticket>(admission, needs, cancel_);
+        })) {}
+  Applicant(const Applicant&) = delete;
+  ~Applicant() { cancel_ = true; }
+
+  bool gets_in() { return asking_.wait_for(10s) == std::future_status::ready; }
+  bool waits() { return asking_.wait_for(30ms) == std::future_status::timeout; }
+
+  /// Gets in, and reports that it is up.
+  Admission::Ticket& ready(bool needs_ports = false) {
+    REQUIRE(gets_in());
+    ticket_->ready(needs_ports);
+    return *ticket_;
+  }
+  void leave() { ticket_.reset(); }
+
+ private:
+  Cancel cancel_{false};
+  std::unique_ptr<Admission::Ticket> ticket_;
+  std::future<void> asking_;  ///< Last, so that its thread ends before the rest is destroyed.
+};
+
+}  // namespace
+
+TEST_CASE("instances run side by side, up to the number of seats") {
+  Admission admission(2);
+  Applicant first(admission, {});
+  Applicant second(admission, {});
+  first.ready();
+  second.ready();
+  Applicant third(admission, {});
+  CHECK(third.waits());
+  first.leave();
+  CHECK(third.gets_in());
+}
+
+TEST_CASE("two that need the same thing take turns, while others go by") {
+  const Needs needs = GENERATE(Needs{.ports = true}, Needs{.state = true});
+  Admission admission(8);
+  Applicant first(admission, needs);
+  first.ready();
+  Applicant second(admission, needs);
+  CHECK(Applicant(admission, {}).gets_in());
+  CHECK(second.waits());
+  first.leave();
+  CHECK(second.gets_in());
+}
+
+TEST_CASE("the first instance of a target does not start beside one that took ports of its own choosing") {
+  const bool took_ports = GENERATE(false, true);
+  Admission admission(8);
+  Applicant running(admission, {.first = true});
+  running.ready(took_ports);
+  Applicant newcomer(admission, {.first = true});
+  CHECK((took_ports ? newcomer.waits() : newcomer.gets_in()));
+}
+
+TEST_CASE("a try alone waits for the others to leave, and keeps them out") {
+  Admission admission(8);
+  Applicant running(admission, {});
+  running.ready();
+  Applicant loner(admission, {.alone = true});
+  CHECK(loner.waits());
+  running.leave();
+  const Admission::Ticket& ticket = loner.ready();
+
+  Applicant later(admission, {});
+  CHECK(later.waits());
+  CHECK(ticket.alone());
+  loner.leave();
+  CHECK(later.gets_in());
+}
+
+TEST_CASE("an instance that was overlapped, however briefly, did not run alone") {
+  Admission admission(8);
+  Applicant first(admission, {});
+  const Admission::Ticket& ticket = first.ready();
+  CHECK(ticket.alone());
+  CHECK_FALSE(Applicant(admission, {}).ready().alone());
+  CHECK_FALSE(ticket.alone());
+}
+
+TEST_CASE("a cancelled wait takes no seat, and holds up no other") {
+  Admission admission(2);
+  Applicant running(admission, {});
+  running.ready();
+  const Cancel cancelled{true};
+  CHECK_THROWS_AS(Admission::Ticket(admission, {.alone = true}, cancelled), Cancelled);
+  CHECK(Applicant(admission, {}).gets_in());
+}
+
+}  // namespace stopdrill::test

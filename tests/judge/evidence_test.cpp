@@ -1,0 +1,298 @@
+// The rules of evidence, and the findings about requests.
+#include "judge/judged.hpp"
+
+namespace stopdrill::test {
+namespace {
+
+Story answering(int status, std::string_view body = Request::usual_body) {
+  return handler().with(in_flight().answered(270ms, status, body), 8);
+}
+
+Request held(Hold hold) { return in_flight().held(hold); }
+
+Request grpc(const Request& request, int status) {
+  return request.change([&](Work& work) { work.grpc_status = status; });
+}
+
+}  // namespace
+
+TEST_CASE("work in flight that completes is a pass, which says how long a drain it shows") {
+  const Result result = after_quiet({}, {drained()});
+  CHECK(gist_of(result) == "pass");
+  CHECK(result.drain_shown == Duration(270ms));
+  CHECK(has(result.reason, "270 ms"));
+}
+
+TEST_CASE("one request that was read and got no response fails, however normal the exit") {
+  CHECK(verdict_on(abrupt()) == "fail: dropped");
+  CHECK(verdict_on(abrupt().exits(0, 1ms)) == "fail: dropped");
+  CHECK(verdict_on(drained().with(in_flight().reset(1ms))) == "fail: dropped");
+}
+
+TEST_CASE("a request sent after the signal is admitted once it has stayed open for 20 ms") {
+  const auto sleeper = [](Duration sent) {
+    return drained().with(Request::read(sent).dropped(1s)).closes(1s).exits(0, 1s);
+  };
+  CHECK(verdict_on(sleeper(900ms)) == "fail: dropped");
+  CHECK(verdict_on(sleeper(990ms)) == "pass");
+}
+
+TEST_CASE("no pass is vacuous") {
+  const auto ending = [](Duration at) { return handler().with(in_flight().answered(at), 8); };
+  CHECK(gist({}, {}) == "inconclusive");
+  CHECK(gist({}, {quiet()}) == "inconclusive");
+  CHECK(verdict_on(unstaged(Drill::handler)) == "inconclusive");
+  CHECK(verdict_on(ending(-1ms)) == "inconclusive");
+  CHECK(verdict_on(ending(49ms)) == "inconclusive");
+  CHECK(verdict_on(ending(50ms)) == "pass");
+  CHECK(verdict_on({.hold = 1s}, ending(999ms)) == "inconclusive");
+  CHECK(verdict_on({.hold = 1s}, ending(1s)) == "pass");
+  CHECK(verdict_on(handler().with(Request::read(10ms).answered(310ms), 8)) == "inconclusive");
+}
+
+TEST_CASE("a response that reaches us after the exit shows no drain") {
+  CHECK(verdict_on(drained().exits(0, 5ms)) == "inconclusive");
+}
+
+TEST_CASE("an inconclusive verdict names the option that would settle it") {
+  const auto reason = [](const Scenario& scenario) {
+    return after_quiet(scenario, {unstaged(Drill::handler)}).reason;
+  };
+  CHECK(has(reason({}), "--path"));
+  CHECK(has(reason({.at = {1s}}), "--at"));
+  CHECK(has(reason({.hold = 1s}), "--hold"));
+  CHECK(has(reason({.drills = {Drill::handler}}), "--drill"));
+}
+
+TEST_CASE("a blocked event loop is not taken for a drain") {
+  const Story blocked =
+      handler().with(in_flight().answered(270ms)).with(Request::unread(-30ms).reset(271ms), 7);
+  CHECK(verdict_on(blocked) == "inconclusive: (backlog-reset)");
+  CHECK(verdict_on(blocked, Story(Drill::head).with(held(Hold::head).answered(500ms))) ==
+        "pass: (backlog-reset)");
+
+  Story read_first = handler().with(Request::unread(25ms).reset(2400ms)).closes(2400ms);
+  for (int turn = 1; turn <= 8; ++turn) read_first.with(in_flight().answered(turn * 300ms - 30ms));
+  CHECK(verdict_on(read_first) == "inconclusive: (backlog-reset)");
+}
+
+TEST_CASE("a hold counts only if the request stayed unanswered until we released it") {
+  CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(201ms))) == "pass");
+  CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(150ms))) == "inconclusive");
+  CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).dropped(1ms))) == "fail: dropped");
+}
+
+TEST_CASE("a dropped half head is no fault, but then its drill proves nothing") {
+  const Story answered = Story(Drill::head).with(held(Hold::head).answered(201ms));
+  CHECK(verdict_on(answered) == "pass");
+  CHECK(verdict_on(Story(answered).with(held(Hold::head).dropped(1ms))) == "inconclusive");
+  CHECK(verdict_on(Story(Drill::head).with(held(Hold::head).answered(201ms, 503))) == "inconclusive");
+  CHECK(verdict_on(Story(Drill::head).with(held(Hold::head).answered(201ms, 500)), control(Drill::head)) ==
+        "fail: wrong-response");
+}
+
+TEST_CASE("a 503 is a refusal if the body that we withheld was our own invention") {
+  const Story upload = Story(Drill::upload).with(held(Hold::body).answered(201ms, 503));
+  CHECK(verdict_on(upload, control(Drill::upload)) == "inconclusive");
+  CHECK(verdict_on({.method = "POST", .data = "a=1"}, upload, control(Drill::upload)) ==
+        "fail: wrong-response");
+}
+
+TEST_CASE("frozen fails only a target that both drops the request and dies of the signal") {
+  const auto frozen = [] { return Story(Drill::frozen).with(Request::unread(-5ms).reset(1ms)); };
+  const Process handling{7, "python3 app.py", Runtime::python, true};
+  CHECK(verdict_on(frozen().dies(Signal::term, 1ms)) == "fail: dropped");
+  CHECK(verdict_on(frozen().exits(0, 1ms)) == "inconclusive");
+  CHECK(verdict_on(frozen().dies(Signal::term, 1ms).set(&History::tree, {handling})) == "inconclusive");
+  CHECK(verdict_on(
+            Story(Drill::frozen).with(Request::unread(-5ms).answered(300ms)).dies(Signal::term, 301ms)) ==
+        "inconclusive");
+}
+
+TEST_CASE("another status is a wrong response, once a control has not shown it") {
+  CHECK(verdict_on(answering(500)) == "inconclusive");
+  CHECK(verdict_on(answering(500), control()) == "fail: wrong-response");
+  CHECK(verdict_on(answering(503), control()) == "fail: wrong-response");
+  CHECK(verdict_on(answering(429), control().with(undisturbed(429))) == "inconclusive");
+  CHECK(verdict_on(answering(500), control().with(undisturbed(429))) == "fail: wrong-response");
+  CHECK(verdict_on({.expect_status = {200, 202}}, answering(202, "queued")) == "pass");
+}
+
+TEST_CASE("another body is a wrong response, and only the start of the body is truncated") {
+  const std::string_view start = Request::usual_body.substr(0, 9);
+  const Story with_prefix = control().set(&History::prefixes, {Request::prefix_of(start)});
+  CHECK(verdict_on(answering(200, "pool shut")) == "inconclusive");
+  CHECK(verdict_on(answering(200, "pool shut"), with_prefix) == "fail: wrong-response");
+  CHECK(verdict_on(answering(200, start), with_prefix) == "fail: truncated");
+}
+
+TEST_CASE("a body that varies with no signal may vary with one, but not vanish") {
+  const Story clock =
+      quiet(undisturbed(200, "the time is 10:00:01"), undisturbed(200, "the time is 10:00:02"));
+  const Story later = Story(Drill::control)
+                          .set(&History::controls, Drill::handler)
+                          .with(undisturbed(200, "the time is 10:00:04"), 8);
+  CHECK(gist({}, {clock, answering(200, "the time is 10:00:03")}) == "pass");
+  CHECK(gist({}, {clock, answering(200, ""), later}) != "pass");
+
+  const Request same_second = undisturbed(200, "the time is 10:00:01");
+  CHECK(gist({}, {quiet(same_second, same_second), answering(200, "the time is 10:00:03"), later}) == "pass");
+}
+
+TEST_CASE("--expect-body takes the place of the baseline's body") {
+  const Request unmatched = in_flight().answered(270ms).change([](Work& work) { work.body_matched = false; });
+  CHECK(verdict_on({.expect_body = "rows"}, answering(200, "no rows")) == "pass");
+  CHECK(verdict_on({.expect_body = "rows"}, handler().with(unmatched), control()) == "fail: wrong-response");
+}
+
+TEST_CASE("a loss that also comes with no signal is not laid to the shutdown") {
+  const Request flaky = Request::read(-400ms).dropped(-100ms);
+  const Story one_lost = drained().with(in_flight().dropped(150ms));
+  CHECK(verdict_on(one_lost, control()) == "fail: dropped");
+  CHECK(verdict_on(one_lost, control().with(flaky)) == "inconclusive");
+  CHECK(gist({}, {quiet(flaky, flaky), handler().with(in_flight().dropped(270ms), 8),
+                  control().with(flaky)}) == "inconclusive");
+}
+
+TEST_CASE("on a baseline of 400 or above a target can fail, but pass only if that status is expected") {
+  const Story missing = quiet(undisturbed(404), undisturbed(404));
+  const Result result = judged({}, {missing, answering(404)});
+  CHECK(gist_of(result) == "inconclusive");
+  CHECK(has(result.reason, "404"));
+  CHECK(gist({}, {missing, abrupt()}) == "fail: dropped");
+  CHECK(gist({.expect_status = {404}}, {missing, answering(404)}) == "pass");
+  CHECK(gist({}, {quiet(undisturbed(), undisturbed(429)), drained()}) == "inconclusive");
+}
+
+TEST_CASE("a redirect passes, and is pointed out") {
+  const Result result = judged({}, {quiet(undisturbed(302), undisturbed(302)), answering(302)});
+  CHECK(gist_of(result) == "pass");
+  CHECK(has(result.notes.at(0), "redirect"));
+}
+
+TEST_CASE("races that HTTP allows are counted, and fail nothing") {
+  const Result result =
+      after_quiet({.strict = true}, {drained()
+                                         .with(Request::unread(1ms).reset(2ms))
+                                         .with(Request::unread(25ms).refused(), 2)
+                                         .with(Request::read(50ms).answered(90ms, 503), 3)});
+  CHECK(gist_of(result) == "pass");
+  using enum Outcome;
+  CHECK(result.drills[1].outcomes() ==
+        std::vector<std::pair<Outcome, int>>{{completed, 8}, {reset, 1}, {refused, 2}, {unavailable, 3}});
+}
+
+TEST_CASE("a request that was read just before the signal may still be refused") {
+  CHECK(verdict_on(drained().with(Request::read(-5ms).answered(5ms, 503)), control()) == "pass");
+}
+
+TEST_CASE("requests lost unread are a warning if sent before the signal, or left waiting for over 100 ms") {
+  CHECK(verdict_on(drained().with(Request::unread(-30ms).reset(1ms)), drained(Drill::download)) ==
+        "pass: (backlog-reset)");
+  CHECK(verdict_on(drained().with(Request::unread(25ms).reset(126ms))) == "pass: (backlog-reset)");
+  CHECK(verdict_on(drained().with(Request::unread(25ms).reset(125ms))) == "pass");
+}
+
+TEST_CASE("a response that had begun and was cut is truncated") {
+  CHECK(verdict_on(handler().with(in_flight().begun(-29ms).cut(1ms))) == "fail: truncated");
+}
+
+TEST_CASE("behind nginx a 502 is judged by what happened upstream") {
+  const auto through_nginx = [](const Request& request) {
+    return drained().set(&History::proxied, true).with(request.ends(25ms, Outcome::bad_gateway, 0));
+  };
+  CHECK(verdict_on(through_nginx(in_flight())) == "fail: dropped");
+  CHECK(verdict_on(through_nginx(Request::unread(25ms).refused())) == "pass");
+}
+
+TEST_CASE("within a routing lag, what HTTP would allow is a fault") {
+  const Request refused = Request::unread(25ms).refused();
+  const Request shed = Request::read(25ms).answered(26ms, 503);
+  const Scenario routed{.platform = "kubernetes"};
+  CHECK(verdict_on(routed, drained().with(refused)) == "fail: refused-while-routed");
+  CHECK(verdict_on(routed, drained().with(shed).closes(3s), control()) == "fail: refused-while-routed");
+  CHECK(verdict_on(routed, drained().with(shed).closes(3s), control().with(undisturbed(503))) ==
+        "inconclusive");
+  CHECK(verdict_on(routed, drained().with(Request::read(1900ms).answered(2200ms)).closes(2100ms)) == "pass");
+  CHECK(verdict_on({.platform = "ecs"}, drained().with(refused)) == "pass");
+}
+
+TEST_CASE("the routing lag runs from the start of the pre-stop hook") {
+  const Story routing =
+      Story(Drill::routing).at(-1s, EventKind::hook_began).with(Request::unread(-500ms).refused());
+  CHECK(verdict_on({.lag = 2s}, drained(), routing) == "fail: refused-while-routed");
+}
+
+TEST_CASE("in a rollout or a reload every request must complete") {
+  const Drill drill = GENERATE(Drill::rollout, Drill::reload);
+  CHECK(verdict_on({.drills = {drill}}, drained(drill)) == "pass");
+  CHECK(verdict_on({.drills = {drill}}, drained(drill).with(Request::unread(25ms).refused())) ==
+        "fail: refused-while-routed");
+}
+
+TEST_CASE("hanging up on a dependency is a fault only if a request then gets an error") {
+  const auto hanging_up = [](int status) {
+    return Story(Drill::dependency)
+        .at(2ms, EventKind::dependency_closed, "redis")
+        .with(held(Hold::dependency).answered(201ms, status));
+  };
+  const Story timing_out = control(Drill::dependency).with(undisturbed(500));
+  CHECK(verdict_on(hanging_up(200)) == "pass");
+  CHECK(verdict_on(hanging_up(500), control(Drill::dependency)) == "fail: dependency-closed");
+  CHECK(verdict_on(hanging_up(500), timing_out) == "inconclusive");
+  CHECK(verdict_on(hanging_up(500), timing_out, drained()) == "pass");
+  CHECK(verdict_on(hanging_up(500), control(Drill::dependency), answering(500), control()) ==
+        "fail: dependency-closed");
+}
+
+TEST_CASE("serving on without telling the client or the balancer is a warning") {
+  const Story served_again = drained().at(270ms, EventKind::served_again);
+  CHECK(verdict_on(served_again) == "pass: (no-close-notice)");
+  CHECK(verdict_on({.protocol = Protocol::h2c}, served_again) == "pass: (no-goaway)");
+  CHECK(verdict_on({.ready = "/healthz", .lag = 2s}, drained(),
+                   Story(Drill::routing).at(1900ms, EventKind::stayed_ready)) == "pass: (stays-ready)");
+}
+
+TEST_CASE("an endless stream must be ended cleanly, however soon") {
+  const auto open = [](const Request& request, int status) {
+    return request.begun(-29ms, status).change([](Work& work) { work.event_stream = true; });
+  };
+  const auto verdict = [&](Protocol protocol, int status, bool clean) {
+    const Request sample = open(Request::read(-30ms), status).answered(-10ms);
+    const Request stream = open(in_flight(), status);
+    return gist({.protocol = protocol},
+                {quiet(sample, sample), handler().with(clean ? stream.answered(1ms) : stream.cut(1ms), 8)});
+  };
+  CHECK(verdict(Protocol::sse, 200, true) == "pass");
+  CHECK(verdict(Protocol::sse, 200, false) == "fail: truncated");
+  CHECK(verdict(Protocol::websocket, 101, true) == "pass");
+  CHECK(verdict(Protocol::websocket, 101, false) == "fail: unclean-close");
+}
+
+TEST_CASE("a gRPC call owes the baseline's grpc-status, unless it was sent after the signal") {
+  const Request ok = grpc(undisturbed(), 0);
+  const auto verdict = [&](const Request& call) {
+    return gist({.protocol = Protocol::grpc},
+                {quiet(ok, ok), handler().with(grpc(Request::read(-60ms).answered(240ms), 0)).with(call),
+                 Story(Drill::control).set(&History::controls, Drill::handler).with(ok)});
+  };
+  CHECK(verdict(grpc(Request::read(-60ms).answered(1ms), 14)) == "fail: wrong-response");
+  CHECK(verdict(grpc(Request::read(1ms).answered(100ms), 1)) == "pass");
+  CHECK(verdict(Request::read(-60ms).dropped(1ms)) == "fail: dropped");
+}
+
+TEST_CASE("where the target's sockets are out of sight, a partial loss is not overstated") {
+  const auto unseen = [] { return handler().set(&History::witnessed, false); };
+  const Request lost = Request::unread(-100ms).dropped(1ms);
+  const Request served = Request::unread(-100ms).answered(200ms);
+  CHECK(verdict_on(unseen().with(served, 8)) == "pass");
+  CHECK(verdict_on(unseen().with(lost, 8)) == "fail: dropped");
+  CHECK(verdict_on(unseen().with(served).with(lost, 7)) == "inconclusive");
+}
+
+TEST_CASE("a request that may change state is counted") {
+  CHECK(after_quiet({.method = "POST"}, {drained()}).notes ==
+        std::vector<std::string>{"POST / was sent 10 times."});
+}
+
+}  // namespace stopdrill::test

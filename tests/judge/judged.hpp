@@ -1,0 +1,50 @@
+#pragma once
+
+#include <set>
+
+#include "judge/judge.hpp"
+#include "judge/story.hpp"
+#include "report/golden.hpp"
+
+namespace stopdrill::test {
+
+using Stories = std::vector<Story>;
+
+inline Result judged(const Scenario& scenario, const Stories& stories) {
+  Result result{scenario};
+  for (const Story& story : stories) result.drills.push_back(story.history());
+  judge(result);
+  return result;
+}
+
+/// `fail: crashed dropped (slow-exit)`: the verdict, then the errors and the warnings, each sorted.
+inline std::string gist_of(const Result& result) {
+  std::set<std::pair<bool, std::string>> ids;
+  for (const Finding& finding : result.findings)
+    ids.emplace(finding.severity == Severity::warning, name_of(finding.id));
+  std::string text = name_of(result.verdict) + (ids.empty() ? "" : ":");
+  for (const auto& [warning, id] : ids) text += warning ? " (" + id + ")" : " " + id;
+  return text;
+}
+
+inline std::string gist(const Scenario& scenario, const Stories& stories) {
+  return gist_of(judged(scenario, stories));
+}
+
+/// These drills after an ordinary `quiet`.
+inline Result after_quiet(const Scenario& scenario, Stories stories) {
+  stories.insert(stories.begin(), quiet());
+  return judged(scenario, stories);
+}
+
+template <class... More>
+std::string verdict_on(const Scenario& scenario, const More&... stories) {
+  return gist_of(after_quiet(scenario, {stories...}));
+}
+
+template <class... More>
+std::string verdict_on(const Story& story, const More&... more) {
+  return verdict_on(Scenario(), story, more...);
+}
+
+}  // namespace stopdrill::test
