@@ -33,6 +33,8 @@ int compare(const Arguments& arguments) {
     scenarios = load_scenarios(arguments.operands, arguments.settings);
   if (scenarios.size() < 2)
     throw bad_input("compare needs two targets or more: give scenario files, or --command 'A' --command 'B'");
+  // A comparison shows what happened, whatever a gate would expect.
+  for (Scenario& scenario : scenarios) scenario.expect.reset();
   return execute(scenarios, arguments, true);
 }
 

@@ -28,7 +28,7 @@ void Campaign::check_setup() {
   stop_signal_ = platform.signal;
   if (!target.image.empty()) {
     const Image image = Image::inspect(target.image);
-    if (platform.image_signal) stop_signal_ = image.stop_signal.value_or(stop_signal_);
+    if (platform.image_signal) stop_signal_ = image.stop_signal.value_or(Signal::term);
     if (!Engine::current().is_local() && !scenario_.is_worker() && !target.port && !image.port)
       throw cannot_run(
           "on a remote or rootless engine we cannot see what the container listens on: give --port");

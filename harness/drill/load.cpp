@@ -28,6 +28,10 @@ Exchange& Load::send(Ask ask) {
   Exchange& exchange = *all_.emplace_back(client_.begin(ask));
   exchange.on_done = [this, &exchange, kept] {
     --open_;
+    // With several backlogs the count may credit the wrong request; a reset shows that this one lay unread.
+    if (Work& work = exchange.work;
+        queued_ && work.wire == Outcome::bad_gateway && work.detail.find("(104:") != std::string::npos)
+      work.read = work.settled = std::nullopt;
     if (kept && on_kept_) on_kept_(exchange.work);
     if (on_done) on_done(exchange);
   };
@@ -44,11 +48,12 @@ void Load::tick() {
   if (sockets_) sockets_->refresh();
   prove();
   release();
-  const Duration cost = life_.recorder.now() - began;
+  // Looking at thousands of sockets must not starve the traffic. Time lost to other processes earns no rest.
+  const Duration rest = std::min<Duration>(4 * (life_.recorder.now() - began), 10us * open_);
   last_tick_ = began;
   if (routed_) arrive();
   if (!unsettled_.empty() || !held_.empty() || routed_)
-    timer_.set(std::max<Duration>(unread_ > 0 && began - last_read_ < 200ms ? 500us : 2ms, 4 * cost));
+    timer_.set(std::max<Duration>(unread_ > 0 && began - last_read_ < 200ms ? 500us : 2ms, rest));
 }
 
 void Load::mark_read(Work& work) {
@@ -91,6 +96,7 @@ void Load::prove_by_count() {
       mark_read(work);
     else if (place >= not_waiting && !work.settled && !work.answered)
       work.read.reset();
+    queued_ |= !work.read && last_tick_ - work.sent > settling_;
     ++place;
   }
 }

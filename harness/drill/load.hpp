@@ -63,6 +63,7 @@ class Load {
   std::size_t unread_ = 0;
   std::size_t first_open_ = 0;
   std::vector<std::uint64_t> bystanders_;  ///< Connections to the target that are not the proxy's.
+  bool queued_ = false;                    ///< Behind the proxy, a request has had to wait unread.
   Time last_tick_{};
   Time last_read_{};
 

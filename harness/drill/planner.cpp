@@ -42,6 +42,7 @@ class Planner {
       add_if_chosen({Drill::dependency, Drill::upload, Drill::download, Drill::stuck, Drill::startup});
       add_next_hold();
     }
+    add_more_jobs();
     if (steps_.empty() && started_.size() == ended_.size()) add_confirmations();
     return steps_;
   }
@@ -133,9 +134,19 @@ class Planner {
       if (applies(drill) && !find(drill)) return add(drill);
   }
 
+  void add_more_jobs() {
+    for (const History* history : ended_) {
+      if (!history->event(EventKind::none_waiting)) continue;
+      Order order = *history;
+      order.jobs = 4 * static_cast<int>(history->enqueued.size());
+      add(order, known_);
+    }
+  }
+
   void add_confirmations() {
     for (const Order& order : round_.wanted) {
       Known known = known_;
+      if (order.again) known.pause = round_.handled_after;
       for (const History* history : ended_) {
         if (order.controls != traffic_of(*history) || !history->event(EventKind::signal) ||
             history->requests.empty())

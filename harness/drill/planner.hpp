@@ -13,6 +13,7 @@ struct Known {
   Duration latency{};        ///< Until the baseline's response began.
   std::uint64_t length = 0;  ///< Of the baseline's body.
   Duration start_time{};
+  Duration pause{};  ///< For a second try: how long to wait after readiness.
   /// For a control: how long the drills in doubt kept sending, and the lengths of their short bodies.
   Duration span{};
   std::vector<std::uint64_t> prefixes;
@@ -22,6 +23,9 @@ struct Step {
   Order order;
   Known known;
 };
+
+/// A worker that takes on this many jobs at once is tested with none waiting.
+inline constexpr int most_jobs = 100;
 
 /// The drills of one repeat and one signal. They share a baseline.
 struct Series {

@@ -32,6 +32,7 @@ Server::Server(Lifetime& life, Way way)
                          return life.place().owns(one.local);
                        })});
   await_workers();
+  life.await("the target to install its handlers", life.known.pause, [] { return false; });
   check_listener();
 
   if (nginx_) {
@@ -67,12 +68,13 @@ std::unique_ptr<Client> Server::open_direct(const Address& address) {
   return open({address, protocol == Protocol::websocket ? Protocol::http : protocol, life_.scenario.tls});
 }
 
-/// One worker may answer while its siblings are still being forked, 100 ms apart in gunicorn. One that is
-/// signalled before it has installed its handlers misses the signal, which no deploy would provoke.
+/// One worker may answer while its siblings are still being forked (100 ms apart in gunicorn), or while their
+/// parent has yet to notice that they are up (Sanic). A signal is then missed, which no deploy would provoke.
 void Server::await_workers() {
   auto& tree = life_.recorder.history.tree;
   if (std::ranges::count_if(tree, std::not_fn(&Process::is_wrapper)) < 2) return;
   const auto is_starting = [](int pid) { return age_of(pid) < 130ms || is_busy(pid); };
+  life_.await("its workers to start", 150ms, [] { return false; });
   life_.await(
       "its workers to start", 1500ms,
       [&] { return std::ranges::none_of(life_.instance().pids(), is_starting); }, 10ms);

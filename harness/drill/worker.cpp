@@ -119,6 +119,15 @@ bool Worker::await_jobs_in_flight() {
     return fail("No job was seen running for " + show(settling) +
                 ". Enqueue longer jobs; if they are longer, the worker's output is buffered, so flush it "
                 "after each line.");
+  if (history_.requests.size() >= history_.enqueued.size() && std::ssize(history_.enqueued) < most_jobs &&
+      finished_ == 0) {
+    life_.recorder.note(EventKind::none_waiting);
+    // A shared queue must be left empty for the next try.
+    if (!has_own_state(life_.scenario))
+      life_.await("the jobs to finish", life_.scenario.baseline_timeout(), all_done);
+    return fail("it started all " + std::to_string(history_.enqueued.size()) +
+                " jobs at once, so none was waiting");
+  }
   life_.recorder.note(EventKind::proved);
   return true;
 }

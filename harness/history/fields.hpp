@@ -26,7 +26,7 @@ BOOST_DESCRIBE_STRUCT(Scenario, (),
                        strict, allow, max_exit, expect_log, after, repeat, expect))
 
 BOOST_DESCRIBE_STRUCT(Work, (),
-                      (outcome, curl, status, job, by_replacement, hold, reused, sent, read, settled,
+                      (outcome, lost, curl, status, job, by_replacement, hold, reused, sent, read, settled,
                        released, answered, ended, wire, grpc_status, close_code, length, digest, body_matched,
                        event_stream, close_notice, unprocessed, detail))
 BOOST_DESCRIBE_STRUCT(Event, (), (at, kind, detail))
@@ -34,7 +34,7 @@ BOOST_DESCRIBE_STRUCT(Exit, (), (code, signal, after, killed, out_of_memory))
 BOOST_DESCRIBE_STRUCT(Process, (), (pid, command, runtime, handles_signal, stopped))
 BOOST_DESCRIBE_STRUCT(LogLine, (), (at, text, cut))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (length, digest))
-BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, again, controls))
+BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, jobs, again, controls))
 BOOST_DESCRIBE_STRUCT(History, (Order),
                       (mark, summary, drain_shown, exit, alone, proxied, container, witnessed, listener,
                        unstaged, requests, events, tree, survivors, open_connections, log, log_omitted,

@@ -45,6 +45,7 @@ struct Work {
 
   Outcome wire = Outcome::timeout;     ///< How it ended, as the client saw it.
   Outcome outcome = Outcome::timeout;  ///< The judge's: `wire`, weighed against the status and baseline.
+  bool lost = false;  ///< The judge's: it went wrong, and not by a race that the protocol allows.
   int curl = 0;
   int status = 0;
   std::optional<int> grpc_status;
@@ -65,6 +66,7 @@ BOOST_DEFINE_ENUM_CLASS(EventKind,
                         hook_began,         // the pre-stop hook
                         hook_ended,         // detail: why it failed, if it did
                         proved,             // the state that the drill wants has been reached
+                        none_waiting,       // the worker had started every job
                         frozen,             //
                         signal,             // just before sending; detail: its name
                         delivered,          // just after sending the first
@@ -111,7 +113,12 @@ struct Process {
 
   /// Whether it only starts the program that does the work.
   bool is_wrapper() const;
+  /// Whether its author surely handles the signal. Some runtimes catch it anyway, only to raise it again.
+  bool has_own_handler(Signal signal) const;
 };
+
+/// The first process that is not just a wrapper; null if there is none at all.
+const Process* server_in(const std::vector<Process>& tree);
 
 struct LogLine {
   Time at{};
@@ -131,6 +138,7 @@ struct Order {
   int repeat = 0;
   Signal signal = Signal::term;
   std::optional<Duration> at;
+  int jobs = 0;                   ///< For `jobs`: how many to enqueue, if -c left none waiting.
   bool again = false;             ///< A second try, alone, to confirm what the first showed.
   std::optional<Drill> controls;  ///< For `control`: whose traffic it repeats.
 

@@ -72,11 +72,17 @@ Baseline Baseline::of(const Scenario& scenario, const History* quiet) {
     if (baseline.problem.empty()) baseline.problem = problem_with(scenario, work, endless);
     stable &= work.wire == Outcome::completed && work.digest == requests[0].digest &&
               work.length == requests[0].length;
+    baseline.loses |= work.wire != Outcome::completed && work.wire != Outcome::timeout;
     if (work.wire != Outcome::completed && !endless) continue;
+    baseline.quickest = baseline.answers.empty() ? work.ended - work.sent
+                                                 : std::min(baseline.quickest, work.ended - work.sent);
     baseline.answers.insert(answer_of(work));
     baseline.latency = std::max(baseline.latency, work.answered.value_or(work.ended) - work.sent);
     baseline.length = work.length;
   }
+  baseline.steady_length =
+      baseline.answers.size() == 1 && !baseline.loses &&
+      std::ranges::all_of(requests, [&](const Work& work) { return baseline.accepts_length(work); });
   if (stable) baseline.body = {requests[0].length, requests[0].digest};
   return baseline;
 }
@@ -91,8 +97,14 @@ bool Baseline::accepts_body(const Scenario& scenario, const Work& work) const {
   if (endless) return true;
   if (!scenario.expect_body.empty()) return work.body_matched || !problem.empty();
   // Another status that the user expects has a body of its own.
-  return !body || !answers.contains(answer_of(work)) ||
-         (work.length == body->length && work.digest == body->digest);
+  if (!answers.contains(answer_of(work))) return true;
+  return body ? work.length == body->length && work.digest == body->digest
+              : !steady_length || accepts_length(work);
+}
+
+bool Baseline::accepts_length(const Work& work) const {
+  const auto [shorter, longer] = std::minmax(length, work.length);
+  return longer - shorter <= std::max<std::uint64_t>(longer / 5, 4) && (shorter > 0 || longer == 0);
 }
 
 }  // namespace stopdrill

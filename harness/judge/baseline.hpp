@@ -20,15 +20,20 @@ struct Baseline {
   std::set<Answer> answers;    ///< Empty if it never did.
   std::optional<Prefix> body;  ///< Set if the body is the same each time.
   Duration latency{};          ///< Until the response begins.
+  Duration quickest{};         ///< Until it ends.
   std::uint64_t length = 0;
-  bool endless = false;  ///< Only a shutdown ends the response.
-  std::string problem;   ///< Why nothing can pass on it, and what to change.
+  bool steady_length = false;  ///< The bodies are about equally long.
+  bool loses = false;          ///< It hangs up on requests even so.
+  bool endless = false;        ///< Only a shutdown ends the response.
+  std::string problem;         ///< Why nothing can pass on it, and what to change.
 
   /// From the `quiet` drill, which may not have ended yet.
   static Baseline of(const Scenario& scenario, const History* quiet);
 
   bool accepts_status(const Scenario& scenario, const Work& work) const;
   bool accepts_body(const Scenario& scenario, const Work& work) const;
+  /// Whether a body's length is no further from the baseline's than clocks and ids could put it.
+  bool accepts_length(const Work& work) const;
 };
 
 }  // namespace stopdrill

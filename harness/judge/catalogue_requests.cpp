@@ -13,7 +13,8 @@ std::vector<Entry> request_entries() {
      "whether the work was done, so a POST cannot safely be tried again.",
      {{unknown,
        "It has no handler for the signal, or exits without waiting for its requests.",
-       "On the signal, close the listener, wait for the requests in flight, and only then exit."},
+       "On the signal, close the listener, wait for the requests in flight, and only then exit. Some "
+       "servers drain on another signal, as HAProxy does on USR1: try it with `--signal`."},
       {go,
        "Nothing calls `Shutdown`, or main returns when `ListenAndServe` does, which is before `Shutdown` "
        "has finished.",

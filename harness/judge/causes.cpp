@@ -13,12 +13,6 @@ struct Cause {
   std::string fix;
 };
 
-/// The first process that is not just a wrapper.
-const Process* server_in(const std::vector<Process>& tree) {
-  const auto found = std::ranges::find_if_not(tree, &Process::is_wrapper);
-  return found != tree.end() ? &*found : tree.empty() ? nullptr : &tree.front();
-}
-
 std::string exec_form(const Process& server) {
   return fmt::format(
       "Use the exec form, so that the server itself gets the signal: CMD [\"{}\", ...]. In an entrypoint "
@@ -54,7 +48,7 @@ std::optional<Cause> in_container(const Scenario& scenario, const History& witne
                     signal, short_name(first), exit.code.value_or(0), short_name(server)),
         exec_form(server)};
   if (scenario.signals.empty() && scenario.schedule.empty() &&
-      witness.signal != platform_named(scenario.platform).signal &&
+      platform_named(scenario.platform).image_signal && witness.signal != Signal::term &&
       (deaf || exit.code == 128 + static_cast<int>(witness.signal) || id == FindingId::crashed))
     return Cause{fmt::format("The image's STOPSIGNAL is {}, and the server does not drain on that.", signal),
                  "Name the signal that it handles, usually: STOPSIGNAL SIGTERM"};
@@ -82,10 +76,20 @@ std::optional<Cause> from_evidence(const Scenario& scenario, const History& witn
   if (exit.killed && id != FindingId::killed && id != FindingId::job_lost)
     return Cause{"The SIGKILL at the end of the grace period cut this work.", "Mend `killed` first."};
 
+  const auto closed = witness.time_of(EventKind::listener_closed).value_or(Time::max());
+  const auto is_early_503 = [&](const Work& work) {
+    return work.lost && work.status == 503 && work.ended < closed;
+  };
+  if (id == FindingId::refused_while_routed && std::ranges::any_of(witness.requests, is_early_503))
+    return Cause{"It answers 503 as soon as the signal comes, while the platform is still sending requests.",
+                 "Fail only the readiness route, and serve the rest through the lag. If --path is the "
+                 "readiness route, give it as --ready, and choose another --path."};
+
   const Process* server = server_in(witness.tree);
   const bool cut = id == FindingId::dropped || id == FindingId::truncated || id == FindingId::unclean_close ||
                    id == FindingId::job_interrupted;
-  if (cut && server && server == witness.tree.data() && exit.signal == witness.signal && exit.after < 100ms)
+  if (cut && server && server == witness.tree.data() && exit.signal == witness.signal && exit.after < 100ms &&
+      !server->has_own_handler(witness.signal))
     return Cause{fmt::format("It died of SIG{} at once: it has no handler for it.", name_of(witness.signal)),
                  ""};
   return std::nullopt;

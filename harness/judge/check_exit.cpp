@@ -14,7 +14,7 @@ std::string names_of(const std::vector<Process>& processes) {
 }
 
 void killed(const Case& drill, const Exit& exit, Faults& faults) {
-  if (!exit.killed) return;
+  if (!exit.killed || drill.has(Fate::overload)) return;
   const History& history = drill.history;
   const Time when = history.time_of(EventKind::killed).value_or(Time::max());
   const auto open = static_cast<std::size_t>(std::ranges::count_if(history.requests, [&](const Work& work) {
@@ -26,9 +26,10 @@ void killed(const Case& drill, const Exit& exit, Faults& faults) {
                           exit.code ? fmt::format(" (exit {})", *exit.code) : "")};
   auto& evidence = fault.evidence;
   const auto closed = history.time_of(EventKind::listener_closed);
+  const bool deaf = !history.listener.empty() && history.witnessed && (!closed || *closed >= when);
   if (std::ranges::any_of(history.survivors, &Process::stopped))
     evidence.emplace_back("It was stopped (state T), so it could not act on the signal.");
-  else if (!history.listener.empty() && history.witnessed && (!closed || *closed >= when))
+  else if (deaf)
     evidence.emplace_back("It never closed its listener.");
 
   if (open > 0)
@@ -41,7 +42,7 @@ void killed(const Case& drill, const Exit& exit, Faults& faults) {
         fmt::format("No request was open, only {}.",
                     count_of(static_cast<std::size_t>(history.open_connections),
                              history.name == Drill::silent ? "silent connection" : "idle connection")));
-  else
+  else if (!deaf)
     evidence.emplace_back("No work of ours was open: something of its own kept it alive.");
   if (history.survivors.size() > 1) evidence.push_back("Still running: " + names_of(history.survivors) + ".");
   // A kill with nothing open is the plainest witness: the work was not the cause.
@@ -59,7 +60,7 @@ bool is_normal(const History& history, const Exit& exit) {
 void crashed(const Case& drill, const Exit& exit, Faults& faults) {
   if (exit.killed || (is_normal(drill.history, exit) && !exit.out_of_memory)) return;
   faults.push_back({FindingId::crashed,
-                    fmt::format("It {} {} after {}{}.", describe(exit), show(exit.after), drill.signal(),
+                    fmt::format("{} after {} it {}{}.", show(exit.after), drill.signal(), describe(exit),
                                 exit.out_of_memory ? ", out of memory" : ""),
                     {fmt::format("A normal end is exit 0, exit {}, or death by {}.",
                                  128 + static_cast<int>(drill.history.signal), drill.signal())},
@@ -84,13 +85,17 @@ void orphans(const Case& drill, const Exit& exit, Faults& faults) {
 
 void timing(const Case& drill, const Exit& exit, Faults& faults) {
   const History& history = drill.history;
-  if (const auto& most = drill.scenario.max_exit; most && exit.after > *most)
-    faults.push_back({FindingId::over_budget,
-                      fmt::format("It took {} to exit; --max-exit allows {}.", show(exit.after), show(*most)),
-                      {},
-                      static_cast<std::size_t>(exit.after.count())});
-
   const Time signalled = history.time_of(EventKind::signal).value_or(0s);
+  // The time for which we held work back is ours, not the target's.
+  Duration took = exit.after;
+  for (const Work& work : history.requests)
+    if (work.released > signalled) took = std::min(took, signalled + exit.after - work.released.value_or(0s));
+  if (const auto& most = drill.scenario.max_exit; most && took > *most && history.name != Drill::stuck)
+    faults.push_back({FindingId::over_budget,
+                      fmt::format("It took {} to exit; --max-exit allows {}.", show(took), show(*most)),
+                      {},
+                      static_cast<std::size_t>(took.count())});
+
   // Waiting out the routing lag is right, with or without requests.
   Time busy_until = signalled + drill.scenario.routing_lag().value_or(0s);
   for (const Work& work : history.requests)

@@ -24,23 +24,11 @@ Fault about(FindingId id, const Case& drill, const Requests& requests, std::stri
   return fault;
 }
 
-/// Frozen, only a target with no handler both loses the request and dies of the signal.
-bool died_unhandled(const History& history) {
-  if (history.name != Drill::frozen || !history.exit || history.exit->killed) return false;
-  if (history.exit->signal == history.signal) return true;
-  // An init turns that death into an exit code; the JVM gives the same code after running its hooks.
-  return history.tree.size() > 1 && history.tree[0].runtime == Runtime::init &&
-         history.tree[1].runtime != Runtime::jvm &&
-         history.exit->code == 128 + static_cast<int>(history.signal);
-}
-
 void dropped(const Case& drill, Faults& faults) {
   const History& history = drill.history;
   Requests lost = drill.with(Fate::dropped);
   std::string_view known = "that the server had read";
-  if (died_unhandled(history)) {
-    lost = drill.with(Fate::half_head);
-    std::erase_if(lost, [](const Work* work) { return work->wire == Outcome::completed; });
+  if (history.name == Drill::frozen) {
     known = "that had reached the server";
   } else if (drill.has(Fate::unwitnessed) && !drill.has(Fate::served)) {
     lost = drill.with(Fate::unwitnessed);
@@ -50,9 +38,14 @@ void dropped(const Case& drill, Faults& faults) {
   Fault fault = about(FindingId::dropped, drill, lost,
                       fmt::format("{} of {} {} got no response.", lost.size(),
                                   count_of(std::max(lost.size(), admitted_count(drill)), "request"), known));
-  if (std::ranges::none_of(lost, [&](const Work* work) { return work->sent < drill.stop_began(); }))
+  if (!history.event(EventKind::killed) &&
+      std::ranges::none_of(lost, [&](const Work* work) { return work->sent < drill.stop_began(); }))
     fault.evidence.emplace_back(
         "All were taken on after the signal: it went on accepting work, and did not wait for that.");
+  if (drill.has_invented_body(*lost[0]))
+    fault.evidence.emplace_back(
+        "We held them by withholding a body. If the server waits only for handlers that have begun, real "
+        "uploads are lost this way; a slow --path tests its handlers.");
   if (!history.proxied) fault.evidence.emplace_back("Behind nginx each of these is a 502.");
   faults.push_back(std::move(fault));
 }
@@ -81,7 +74,8 @@ void wrong_response(const Case& drill, Faults& faults) {
   const Work& first = *wrong.front();
   const std::string instead =
       drill.baseline.accepts_status(drill.scenario, first)
-          ? "another body than with no signal"
+          ? fmt::format("another body than with no signal ({} bytes against {})", first.length,
+                        drill.baseline.length)
           : fmt::format("{} instead of {}", show(answer_of(first)), show(*drill.baseline.answers.begin()));
 
   // The hang-up and the error that it causes reach us in either order.

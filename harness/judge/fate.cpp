@@ -5,8 +5,6 @@ namespace {
 
 bool is_deploy(Drill drill) { return drill == Drill::rollout || drill == Drill::reload; }
 
-bool is_refusal(const Work& work) { return work.status == 503 || work.grpc_status == 14; }
-
 }  // namespace
 
 Drill traffic_of(const History& history) {
@@ -17,6 +15,7 @@ Drill traffic_of(const History& history) {
 Case::Case(const Scenario& scenario, const Baseline& baseline, const History& history, const History* control)
     : scenario(scenario), baseline(baseline), history(history) {
   for (const Work& work : history.requests) fates.push_back(fate_of(work));
+  doubt_losses();
   if (control) settle(*control);
 }
 
@@ -51,6 +50,16 @@ bool Case::admitted(const Work& work) const {
   return !closed || *work.read < *closed - 20ms || *work.read > *closed + 100ms;
 }
 
+bool Case::has_invented_body(const Work& work) const {
+  return work.hold == Hold::body && scenario.protocol != Protocol::grpc &&
+         (!scenario.data || scenario.data->empty());
+}
+
+bool Case::is_under_way(const Work& work) const {
+  if (work.hold == Hold::head || has_invented_body(work)) return false;
+  return history.in_flight(work) && work.read.value_or(0s) + 20ms <= history.time_of(EventKind::signal);
+}
+
 bool Case::routed(const Work& work) const {
   return is_deploy(history.name) || (scenario.routing_lag() > 0s && work.sent >= stop_began());
 }
@@ -65,6 +74,18 @@ Fate Case::fate_of(const Work& work) const {
   return swept && work.ended >= *swept ? Fate::swept : fate_of_lost(work);
 }
 
+/// Frozen, only a target with no handler both loses the request and dies of the signal.
+bool Case::died_unhandled() const {
+  if (!history.exit || history.exit->killed) return false;
+  const Process* server = server_in(history.tree);
+  if (server && server->has_own_handler(history.signal)) return false;
+  if (history.exit->signal == history.signal) return true;
+  // An init turns that death into an exit code; the JVM gives the same code after running its hooks.
+  return history.tree.size() > 1 && history.tree[0].runtime == Runtime::init &&
+         history.tree[1].runtime != Runtime::jvm &&
+         history.exit->code == 128 + static_cast<int>(history.signal);
+}
+
 Fate Case::fate_of_lost(const Work& work) const {
   const bool sent_before = work.sent < history.time_of(EventKind::signal);
   if (work.unprocessed) {
@@ -74,9 +95,10 @@ Fate Case::fate_of_lost(const Work& work) const {
   }
   if (work.answered)
     return scenario.protocol == Protocol::grpc && !admitted(work) ? Fate::raced : Fate::truncated;
-  if (history.name == Drill::frozen) return Fate::half_head;
-  if (work.hold == Hold::head) return admitted(work) ? Fate::half_head : Fate::raced;
-  if (admitted(work)) return Fate::dropped;
+  if (history.name == Drill::frozen) return died_unhandled() ? Fate::dropped : Fate::declined;
+  if (work.hold == Hold::head) return admitted(work) ? Fate::declined : Fate::raced;
+  if (admitted(work) || ((history.proxied || is_deploy(history.name)) && work.read && sent_before))
+    return Fate::dropped;
   // A request that queued during the hook was lost to a slow server, not to an early close.
   if (routed(work) && (!sent_before || is_deploy(history.name))) return Fate::turned_away;
   if (work.read || (!sent_before && work.ended - work.sent <= 100ms)) return Fate::raced;
@@ -90,36 +112,17 @@ Fate Case::fate_of_answered(const Work& work) const {
     return compared && !baseline.accepts_body(scenario, work) ? Fate::odd_body : Fate::served;
   }
   if (routed(work)) return Fate::odd_status;
-  // Until its head is whole, a request is new to the server, which may refuse it.
-  if (is_refusal(work) && work.hold == Hold::head) return in_flight ? Fate::half_head : Fate::raced;
-  if (is_refusal(work) && !in_flight) return Fate::raced;
+  if (is_refusal(work) && !is_under_way(work))
+    return in_flight && work.hold != Hold::none ? Fate::declined : Fate::raced;
   return in_flight || admitted(work) ? Fate::odd_status : Fate::raced;
 }
 
-void Case::settle(const History& control) {
-  std::set<Answer> natural;
-  bool body_varies = false;
-  for (const Work& work : control.requests) {
-    if (work.wire != Outcome::completed) continue;
-    natural.insert(answer_of(work));
-    body_varies |= baseline.accepts_status(scenario, work) && !baseline.accepts_body(scenario, work);
-  }
-  for (std::size_t i = 0; i < fates.size(); ++i) {
-    const Work& work = history.requests[i];
-    if (fates[i] == Fate::odd_status) {
-      const bool owed = admitted(work) && (history.in_flight(work) || !is_refusal(work));
-      fates[i] = natural.contains(answer_of(work)) ? Fate::natural
-                 : routed(work) && !owed           ? Fate::turned_away
-                                                   : Fate::wrong;
-    } else if (fates[i] == Fate::odd_body && body_varies) {
-      fates[i] = scenario.expect_body.empty() ? Fate::served : Fate::natural;
-    } else if (fates[i] == Fate::odd_body) {
-      const bool is_start = std::ranges::any_of(control.prefixes, [&](const Prefix& prefix) {
-        return prefix.length == work.length && prefix.digest == work.digest;
-      });
-      fates[i] = is_start ? Fate::truncated : Fate::wrong;
-    }
-  }
+bool Case::is_lost(std::size_t index) const {
+  const Work& work = history.requests[index];
+  if (!work.job.empty()) return work.wire == Outcome::interrupted && !work.by_replacement && history.exit;
+  using enum Fate;
+  return std::ranges::count(std::array{swept, backlog, unwitnessed, dropped, truncated, turned_away, wrong},
+                            fates[index]) > 0;
 }
 
 Outcome Case::outcome(std::size_t index) const {

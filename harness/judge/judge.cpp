@@ -37,14 +37,19 @@ std::vector<Finding> merge(const Result& result, const std::vector<Round>& round
                         best->fault.evidence});
     diagnose(result.scenario, *best->history, findings.back());
   }
-  std::ranges::stable_partition(findings, [](const Finding& one) { return one.severity == Severity::error; });
+  // Errors come first, and among them the kill, which causes whatever it cuts.
+  std::ranges::stable_sort(findings, {}, [](const Finding& one) {
+    return std::pair(one.severity != Severity::error, one.id != FindingId::killed);
+  });
   return findings;
 }
 
 std::string why_unproved(const Scenario& scenario, const std::vector<History*>& histories) {
   if (scenario.is_worker()) {
     for (const History* history : histories)
-      if (history->name == Drill::jobs && !history->unstaged.empty()) return history->unstaged;
+      if (history->name == Drill::jobs && !history->unstaged.empty() &&
+          !history->event(EventKind::none_waiting))
+        return history->unstaged;
     return "No job outlived the signal for long enough to show a drain. Enqueue one that takes half a second "
            "or more.";
   }

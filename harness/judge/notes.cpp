@@ -38,7 +38,7 @@ std::string retries_in(const Scenario& scenario, const History& rollout) {
     hidden += work.unprocessed || idempotent;
     twice += !work.unprocessed && idempotent && work.read;
   }
-  std::string text = fmt::format("The rollout gave {} in {}.", count_of(std::size_t(failed), "502"),
+  std::string text = fmt::format("In the rollout, {} of {} got a 502.", failed,
                                  count_of(rollout.requests.size(), "request"));
   if (failed > 0)
     text += fmt::format(
@@ -65,10 +65,15 @@ std::vector<std::string> notes_on(const Result& result) {
         scenario.expect_status.empty())
       add(fmt::format("{} is only a redirect ({}), which does little work. Give the --path that it leads to.",
                       scenario.path, history.requests[0].status));
+    if (history.name == Drill::quiet && result.verdict == Verdict::pass && !scenario.is_worker() &&
+        scenario.expect_body.empty())
+      if (const Baseline baseline = Baseline::of(scenario, &history); !baseline.body && !baseline.endless)
+        add("The response body varies, so only its status and rough length were compared. --expect-body "
+            "checks more.");
     if (history.name == Drill::rollout && history.unstaged.empty()) add(retries_in(scenario, history));
     if (const Event* hook = history.event(EventKind::hook_ended); hook && !hook->detail.empty())
       add("The signal followed a failed pre-stop hook, which " + hook->detail);
-    if (history.event(EventKind::replaced))
+    if (history.name == Drill::jobs && history.event(EventKind::replaced))
       add("Jobs were followed until the replacement had emptied the queue; later redelivery was not watched "
           "for.");
     if (!history.witnessed && !scenario.is_worker())

@@ -9,18 +9,13 @@ namespace stopdrill {
 namespace {
 
 std::string label(const Work& work) {
-  std::string text = name_of(work.outcome);
-  std::ranges::replace(text, '-', ' ');
+  std::string text = words_for(work.outcome);
   if (work.outcome == Outcome::completed || !work.job.empty()) return text;
   if (work.curl != 0) return fmt::format("{} (curl {})", text, work.curl);
   return fmt::format("{} ({})", text, show(answer_of(work)));
 }
 
 }  // namespace
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string tally(const std::vector<const Work*>& requests) {
   std::map<std::pair<Outcome, std::string>, int> counts;
@@ -46,8 +41,9 @@ std::string story_of(const Case& drill) {
   if (!exit)
     return closed ? fmt::format("It closed its listener {} after {}.", show(*closed), drill.signal()) : "";
   if (!closed || *closed > exit->after - 5ms)
-    return fmt::format("It {} {} after {}.", how_it_ended(*exit), show(exit->after),
-                       exit->signal == drill.history.signal ? "the signal" : drill.signal());
+    return fmt::format("{} after {} it {}.", show(exit->after),
+                       exit->signal == drill.history.signal ? "the signal" : drill.signal(),
+                       how_it_ended(*exit));
   return fmt::format("It closed its listener {} after {}, and {} after {}.", show(*closed), drill.signal(),
                      how_it_ended(*exit), show(exit->after));
 }

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "judge/fate.hpp"
+#include "text/count.hpp"
 
 // The wording that checks share.
 namespace stopdrill {
-
-/// `1 request`, `8 requests`.
-std::string count_of(std::size_t count, std::string_view noun);
 
 /// `8 empty reply (curl 52), 1 reset (curl 56)`, by each one's `outcome`.
 std::string tally(const std::vector<const Work*>& requests);

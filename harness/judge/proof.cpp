@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "judge/phrases.hpp"
+
 namespace stopdrill {
 namespace {
 
@@ -12,12 +14,18 @@ bool may_have_been_blocked(const Case& drill) {
   const auto signalled = history.time_of(EventKind::signal);
   bool queued = history.in_flight() == 1;
   bool lost_unread = false;
+  std::vector<Time> ends;
   for (const Work& work : history.requests) {
+    if (history.in_flight(work)) ends.push_back(work.ended);
     if (work.ended < signalled || work.unprocessed || history.in_flight(work)) continue;
     queued |= work.sent < signalled;
     lost_unread |= !work.read && work.wire != Outcome::completed &&
                    (work.sent < signalled || work.ended - work.sent > 20ms);
   }
+  // An event loop may read them all first, and still run them one after another.
+  std::ranges::sort(ends);
+  queued |= ends.size() > 1 &&
+            ends.back() - ends.front() >= drill.baseline.quickest * (std::ssize(ends) - 1) * 3 / 4;
   return queued && lost_unread;
 }
 
@@ -33,13 +41,31 @@ bool judged_by_exit(Drill drill) {
   return drill == Drill::silent || drill == Drill::stuck || drill == Drill::startup;
 }
 
+std::string doubt_in(const Case& drill) {
+  // What only our own hold provokes, such as a client's time-out, spoils that drill and no other.
+  if (const auto natural = drill.with(Fate::natural);
+      !natural.empty() && traffic_of(drill.history) == Drill::handler)
+    return fmt::format(
+        "It gave {}, but does so with no signal too, so that cannot be laid to the shutdown. Lower -c, "
+        "choose another --path{}.",
+        tally(natural),
+        natural[0]->wire == Outcome::completed ? ", or name the status in --expect-status" : "");
+  if (drill.has(Fate::overload))
+    return "It was still draining when the grace period ended, but only because requests arrived faster than "
+           "it can serve them. Lower -c, or choose a quicker --path.";
+  if (drill.has(Fate::unwitnessed) && drill.has(Fate::served))
+    return "Some requests were lost, and on this engine nothing shows whether the server had read them. Run "
+           "stopdrill on the engine's own machine, or give -c 1.";
+  return "";
+}
+
 Proof proof_of(const Case& drill) {
   const History& history = drill.history;
   const auto began = drill.stop_began();
   if (!history.unstaged.empty()) return {.lack = history.unstaged};
   if (!began) return {};
-  if (drill.has(Fate::half_head)) return {.lack = "it declined half a request head, which is allowed"};
-  if (drill.has(Fate::natural)) return {.lack = "the same odd answers come with no signal"};
+  if (drill.has(Fate::declined)) return {.lack = "it declined an unfinished request, which is allowed"};
+  if (drill.has(Fate::natural)) return {.lack = "the same happens with no signal"};
   if (history.name == Drill::frozen) return {.lack = "a frozen target can only be shown to fail"};
 
   // Measured from after the signal was sent to before the exit, so no delay of ours can lengthen it.

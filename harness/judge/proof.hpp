@@ -12,6 +12,9 @@ struct Proof {
 
 Proof proof_of(const Case& drill);
 
+/// Why the drill forbids a pass though it shows no fault, and what would settle it; else empty.
+std::string doubt_in(const Case& drill);
+
 /// Whether the drill asks only for a normal exit in time.
 bool judged_by_exit(Drill drill);
 

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "judge/catalogue.hpp"
-#include "judge/phrases.hpp"
-#include "judge/proof.hpp"
+#include "judge/summary.hpp"
 
 namespace stopdrill {
 namespace {
@@ -32,27 +31,6 @@ Severity severity_of(const Scenario& scenario, const History& history, FindingId
   return forced ? Severity::warning : entry(id).severity;
 }
 
-std::string summary_of(const Case& drill, const Proof& proof) {
-  const History& history = drill.history;
-  if (history.controls)
-    return fmt::format("{} as in {}, with no signal", count_of(history.requests.size(), "request"),
-                       name_of(*history.controls));
-  if (!history.unstaged.empty()) return history.unstaged;
-  std::vector<const Work*> in_flight, later;
-  for (const Work& work : history.requests)
-    if (drill.stop_began() && work.ended >= drill.stop_began() && !work.by_replacement)
-      (history.in_flight(work) ? in_flight : later).push_back(&work);
-
-  std::string text;
-  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
-  if (!in_flight.empty()) add(fmt::format("{} in flight: {}", in_flight.size(), tally(in_flight)));
-  if (!later.empty()) add(fmt::format("{}{}", in_flight.empty() ? "" : "then ", tally(later)));
-  if (const auto& exit = history.exit; exit && (text.empty() || exit->killed || judged_by_exit(history.name)))
-    add(fmt::format("{} after {}", how_it_ended(*exit), show(exit->after)));
-  if (history.mark == Mark::unproved && !proof.lack.empty()) add(proof.lack);
-  return text.empty() ? "took the baseline" : text;
-}
-
 class Assessor {
  public:
   Assessor(const Scenario& scenario, std::span<History* const> histories)
@@ -68,6 +46,7 @@ class Assessor {
     if (std::ranges::count(round_.faults, FindingId::dependency_closed, id_of))
       std::erase_if(round_.faults,
                     [](const auto& shown) { return id_of(shown) == FindingId::wrong_response; });
+    forgive_early_signals();
     for (const FindingId id : {FindingId::wrong_response, FindingId::crashed}) confirm(id);
     conclude();
     return std::move(round_);
@@ -82,23 +61,18 @@ class Assessor {
     const Drill traffic = traffic_of(history);
     const Case drill(scenario_, round_.baseline, history,
                      find(histories_, [&](const History& one) { return one.controls == traffic; }));
-    for (std::size_t i = 0; i < history.requests.size(); ++i) history.requests[i].outcome = drill.outcome(i);
+    for (std::size_t i = 0; i < history.requests.size(); ++i) {
+      history.requests[i].outcome = drill.outcome(i);
+      history.requests[i].lost = drill.is_lost(i);
+    }
 
     Faults faults;
     for (const auto check : {check_requests, check_exit, check_jobs}) check(drill, faults);
-    const bool unsettled = drill.has(Fate::odd_status) || drill.has(Fate::odd_body);
+    const bool unsettled =
+        drill.has(Fate::odd_status) || drill.has(Fate::odd_body) || drill.has(Fate::odd_loss);
     if (unsettled)
       want({.name = Drill::control, .repeat = history.repeat, .signal = history.signal, .controls = traffic});
-    // What only our own hold provokes, such as a client's time-out, spoils that drill and no other.
-    if (drill.has(Fate::natural) && traffic == Drill::handler)
-      round_.doubts.push_back(
-          fmt::format("{} comes with no signal too, so it cannot be laid to the shutdown. Lower -c, "
-                      "choose another --path, or name it in --expect-status.",
-                      "The answer " + show(answer_of(*drill.with(Fate::natural)[0]))));
-    if (drill.has(Fate::unwitnessed) && drill.has(Fate::served))
-      round_.doubts.emplace_back(
-          "Some requests were lost, and on this engine nothing shows whether the server had read "
-          "them. Run stopdrill on the engine's own machine, or give -c 1.");
+    if (auto doubt = doubt_in(drill); !doubt.empty()) round_.doubts.push_back(std::move(doubt));
 
     const Proof proof = proof_of(drill);
     const bool needs_no_proof =
@@ -118,6 +92,35 @@ class Assessor {
     history.summary = summary_of(drill, proof);
   }
 
+  /// If not, asks for that.
+  bool was_tried_again(Order order) {
+    order.again = true;
+    if (find(histories_, [&](const Order& one) { return one == order; })) return true;
+    want(order);
+    return false;
+  }
+
+  /// A server may answer before it has installed its handler, and no deploy signals that soon. If it handled
+  /// a later signal, a drill in which it died of an earlier one gives way to a second try.
+  void forgive_early_signals() {
+    const auto uptime = [](const History& one) {
+      return one.time_of(EventKind::signal).value_or(0s) - one.time_of(EventKind::ready).value_or(0s);
+    };
+    const History* quiet = find(histories_, [](const History& one) { return one.name == Drill::quiet; });
+    if (!quiet || !quiet->exit || quiet->exit->code != 0) return;
+    for (History* history : histories_) {
+      const bool died =
+          history->exit && history->exit->signal == history->signal && history->name != Drill::twice;
+      if (!died || history->again || history->mark != Mark::fail || uptime(*history) > uptime(*quiet) - 50ms)
+        continue;
+      round_.handled_after = uptime(*quiet);
+      was_tried_again(*history);
+      std::erase_if(round_.faults, [&](const Round::Shown& shown) { return shown.history == history; });
+      history->mark = Mark::unproved;
+      history->summary = "signalled before it had installed its handler, so tried again";
+    }
+  }
+
   /// Another instance could have caused this fault, so it stands only if it shows on one that ran alone.
   void confirm(FindingId id) {
     const Round::Shown* heaviest = nullptr;
@@ -127,11 +130,7 @@ class Assessor {
       if (!heaviest || shown.fault.weight > heaviest->fault.weight) heaviest = &shown;
     }
     if (!heaviest) return;
-    Order second = *heaviest->history;
-    second.again = true;
-    if (!find(histories_, [&](const Order& one) { return one == second; }))
-      want(second);
-    else if (heaviest->severity == Severity::error)
+    if (was_tried_again(*heaviest->history) && heaviest->severity == Severity::error)
       round_.doubts.push_back(
           fmt::format("{} That did not recur when it ran alone, so instances may have disturbed each "
                       "other. Give --jobs 1, and --repeat to look for a race.",
@@ -144,10 +143,10 @@ class Assessor {
     const bool has_handler =
         find(histories_, [](const History& one) { return one.name == Drill::handler; }) ||
         scenario_.all_drills || scenario_.drills.empty();
-    for (const History* history : histories_) {
-      const bool lesser = history->name == Drill::keepalive || history->name == Drill::routing;
-      if (history->drain_shown && !(lesser && has_handler) &&
-          (!round_.proof || history->drain_shown > round_.proof->drain_shown))
+    for (History* history : histories_) {
+      if (has_handler && (history->name == Drill::keepalive || history->name == Drill::routing))
+        history->drain_shown.reset();
+      if (history->drain_shown > (round_.proof ? round_.proof->drain_shown : std::nullopt))
         round_.proof = history;
     }
     const auto& chosen = scenario_.drills;

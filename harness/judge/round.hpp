@@ -23,6 +23,8 @@ struct Round {
   std::vector<std::string> doubts;
   /// The drill that shows the longest drain.
   const History* proof = nullptr;
+  /// If it died of an early signal but handled a later one: how long after readiness that was.
+  Duration handled_after{};
   /// Whether more drills could not change the verdict.
   bool decisive = false;
   Verdict verdict = Verdict::inconclusive;

@@ -34,9 +34,8 @@ Runtime runtime_of(int pid, const std::string& command) {
     if (runtime != Runtime::unknown) return runtime;
 
   constexpr std::string_view go_build_note("\x04\0\0\0Go\0\0", 8);
-  if (read_start(folder + "/exe", 4096).find(go_build_note) != std::string::npos) return Runtime::go;
-  return read_start(folder + "/maps", 1 << 16).find("libstdc++") != std::string::npos ? Runtime::cpp
-                                                                                      : Runtime::unknown;
+  return read_start(folder + "/exe", 4096).find(go_build_note) != std::string::npos ? Runtime::go
+                                                                                    : Runtime::unknown;
 }
 
 }  // namespace

@@ -89,6 +89,9 @@ void Nginx::explain(Work& work, const std::string& header) {
   work.wire = work.status == 502 ? Outcome::bad_gateway : Outcome::gateway_timeout;
   work.answered.reset();
   work.unprocessed = sent == 0;
+  // Closing a socket that holds unread bytes resets it, so an orderly close shows that they were read.
+  if (!work.read && !work.unprocessed && work.detail.find("prematurely closed") != std::string::npos)
+    work.read = work.ended;
 }
 
 }  // namespace stopdrill

@@ -65,7 +65,7 @@ Measures measure(const Result& result) {
     auto& counts = repeats[history.repeat];
     for (const Work& work : history.requests) {
       if (work.outcome == Outcome::completed && work.ended >= *signal) ++counts[work.outcome];
-      if (!is_lost(history, work)) continue;
+      if (!work.lost) continue;
       ++counts[work.outcome];
       ++measures.all_lost;
       measures.lost.try_emplace(work.outcome);

@@ -50,14 +50,6 @@ std::string label_of(const Scenario& scenario, const Order& order) {
 
 bool confirms(const Order& order) { return order.again || order.name == Drill::control; }
 
-bool is_lost(const History& history, const Work& work) {
-  if (work.outcome == Outcome::completed || history.mark < Mark::warn) return false;
-  if (history.name == Drill::routing || history.name == Drill::rollout || history.name == Drill::reload)
-    return true;
-  const auto signal = history.time_of(EventKind::signal);
-  return signal && work.ended >= *signal && (work.sent <= *signal || work.settled);
-}
-
 const History* witness_of(const Result& result, const Finding& finding) {
   return finding.witness < result.drills.size() ? &result.drills[finding.witness] : nullptr;
 }

@@ -30,9 +30,6 @@ std::string label_of(const Scenario& scenario, const Order& order);
 /// A control, or a second try.
 bool confirms(const Order& order);
 
-/// Whether this work failed in a drill that found a fault, and not by a race that HTTP allows.
-bool is_lost(const History& history, const Work& work);
-
 const History* witness_of(const Result& result, const Finding& finding);
 
 /// The drill that best shows work across the signal, if any was signalled.

@@ -32,7 +32,7 @@ std::string log_of(const History& history) {
   bool marked = !history.event(EventKind::signal);
   std::string lines;
   if (history.log_omitted > 0)
-    lines += fmt::format("<i>{} left out</i>\n", counted(history.log_omitted, "earlier line"));
+    lines += fmt::format("<i>{} left out</i>\n", count_of(history.log_omitted, "earlier line"));
   for (const LogLine& line : history.log) {
     if (line.at >= origin && !std::exchange(marked, true))
       lines += fmt::format("<b>{:>9}  SIG{}</b>\n", "", name_of(history.signal));

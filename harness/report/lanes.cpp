@@ -52,9 +52,9 @@ Time origin_of(const History& history) {
       .value_or(history.requests.empty() ? 0s : history.requests[0].sent);
 }
 
-Tone tone_of(const History& history, const Work& work) {
+Tone tone_of(const Work& work) {
   if (work.outcome == Outcome::completed) return Tone::completed;
-  return is_lost(history, work) ? Tone::lost : Tone::turned_away;
+  return work.lost ? Tone::lost : Tone::turned_away;
 }
 
 std::vector<TimelineLane> work_lanes(const History& history) {
@@ -63,7 +63,7 @@ std::vector<TimelineLane> work_lanes(const History& history) {
   for (const Work& work : history.requests) {
     if (work.ended < origin) continue;
     const Phase phase = phase_of(history, work, origin);
-    const Tone tone = tone_of(history, work);
+    const Tone tone = tone_of(work);
     auto& [lane, count] = groups[{phase, tone, work.outcome}];
     if (count++ == 0) lane = {phase_names[static_cast<int>(phase)], work.sent - origin, 0s, tone};
     lane.from = std::min(lane.from.value_or(0s), work.sent - origin);

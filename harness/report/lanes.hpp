@@ -32,7 +32,7 @@ struct Window {
 /// The first signal or, in a drill without one, the first request.
 Time origin_of(const History& history);
 
-Tone tone_of(const History& history, const Work& work);
+Tone tone_of(const Work& work);
 
 /// The work that met the signal or followed it, one lane for each way that it ended.
 std::vector<TimelineLane> work_lanes(const History& history);

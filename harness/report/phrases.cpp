@@ -16,16 +16,6 @@ std::string_view standing(Verdict verdict, bool error) {
 
 }  // namespace
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string words_for(Outcome outcome) {
-  std::string words = name_of(outcome);
-  std::ranges::replace(words, '-', ' ');
-  return words;
-}
-
 std::string offset(Duration since_signal) {
   return since_signal < 0s ? "-" + show(-since_signal) : "+" + show(since_signal);
 }

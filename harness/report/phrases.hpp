@@ -5,15 +5,10 @@
 #include <vector>
 
 #include "history/result.hpp"
+#include "text/count.hpp"
 
 // The words that the reports share. They may quote the target, so each format must still escape them.
 namespace stopdrill {
-
-/// `1 scenario`, `2 scenarios`.
-std::string counted(std::size_t count, std::string_view noun);
-
-/// `empty reply`
-std::string words_for(Outcome outcome);
 
 /// `+12 ms`, `-1.5 s`
 std::string offset(Duration since_signal);

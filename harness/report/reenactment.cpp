@@ -60,7 +60,7 @@ std::optional<Reenactment> reenactment_of(const Result& result) {
     if (idle && found(FindingId::killed)) break;
     if (history.name != Drill::handler && history.name != Drill::upload) continue;
     for (const Work& work : history.requests)
-      if (const auto plan = is_lost(history, work) ? lose(history, work, latency) : std::nullopt) return plan;
+      if (const auto plan = work.lost ? lose(history, work, latency) : std::nullopt) return plan;
   }
   return idle;
 }

@@ -89,7 +89,7 @@ class Chart {
     std::map<Tone, std::string> paths;
     for (std::size_t i = 0; i < shown.size(); ++i) {
       const Work& work = *shown[i];
-      const Tone tone = tone_of(history_, work);
+      const Tone tone = tone_of(work);
       const Duration from = work.sent - origin_, to = work.ended - origin_;
       if (shown.size() <= most_described)
         content += rect(name_of(tone), from, to, 4 + pitch * static_cast<double>(i), pitch * 0.7,

@@ -43,8 +43,10 @@ constexpr auto table = std::to_array<Platform>({
      .source = "Fly.io configuration reference, kill_signal and kill_timeout"},
     {.name = "nomad",
      .signal = Signal::interrupt,
+     .image_signal = true,
      .grace = 5s,
-     .source = "Nomad job specification, kill_signal and kill_timeout. Its docker driver sends TERM instead"},
+     .source = "Nomad job specification, kill_signal and kill_timeout. Its docker driver stops an image as "
+               "Docker does"},
     {.name = "supervisord",
      .kill_reach = Reach::main,
      .source = "Supervisor configuration reference, with stopasgroup and killasgroup off"},

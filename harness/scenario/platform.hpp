@@ -16,7 +16,7 @@ enum class Reach { main, tree };
 struct Platform {
   std::string_view name;
   Signal signal = Signal::term;
-  bool image_signal = false;  ///< An image's STOPSIGNAL replaces `signal`.
+  bool image_signal = false;  ///< An image gets its STOPSIGNAL, or else TERM.
   Reach signal_reach = Reach::main;
   Duration grace = 10s;       ///< From the start of the pre-stop hook to SIGKILL.
   Duration least_grace = 0s;  ///< From the signal to SIGKILL, however long the hook took.

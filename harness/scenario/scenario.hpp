@@ -133,7 +133,7 @@ struct Scenario {
     return method == "GET" || method == "HEAD" || method == "OPTIONS";
   }
   Duration baseline_timeout() const { return timeout.value_or(30s); }
-  Duration hold_time() const { return hold.value_or(200ms); }
+  Duration hold_time() const { return hold.value_or(std::min<Duration>(200ms, grace_period() / 2)); }
   Duration grace_period() const { return grace.value_or(platform_named(platform).grace); }
   std::optional<Duration> routing_lag() const { return lag ? lag : platform_named(platform).lag; }
 };

@@ -33,6 +33,14 @@ const std::string& name_of(E value) {
   return names<E>().at(static_cast<std::size_t>(value)).second;
 }
 
+/// `empty reply`
+template <Named E>
+std::string words_for(E value) {
+  std::string words = name_of(value);
+  std::replace(words.begin(), words.end(), '-', ' ');
+  return words;
+}
+
 template <Named E>
 std::optional<E> named(std::string_view name) {
   for (const auto& [value, known] : names<E>())

@@ -125,7 +125,9 @@ void Http2Stream::on_header(std::string_view name, std::string_view value) {
   if (work.status < 200) return;
   begin_response();
   if (name == "grpc-status") work.grpc_status = number(value);
-  if (name == "grpc-message") work.detail = value.substr(0, 200);
+  // Cut only between words: part of a secret would not be recognised as one.
+  if (name == "grpc-message")
+    work.detail = value.substr(0, value.size() > 400 ? value.rfind(' ', 400) + 1 : value.size());
   take_header(name, value);
 }
 

@@ -25,6 +25,7 @@ History lifetime(Drill name, Exit exit, Mark mark, const std::string& summary) {
 
 Work request(Time sent, Time ended, Outcome outcome, int curl) {
   Work work{.sent = sent, .ended = ended, .wire = outcome, .outcome = outcome, .curl = curl};
+  work.lost = outcome != Outcome::completed && outcome != Outcome::refused;
   if (outcome != Outcome::refused) work.read = sent + 1ms;
   if (outcome == Outcome::completed) work.status = 200;
   return work;

@@ -17,7 +17,7 @@ void quiet_worker(Lifetime& life) {
 
 /// Signals with jobs under way and more waiting, then lets a replacement empty the queue.
 void jobs(Lifetime& life) {
-  Worker worker(life, life.scenario.concurrency);
+  Worker worker(life, std::max(life.order.jobs, life.scenario.concurrency));
   if (!worker.await_first_start()) return;
   life.pre_stop();
   if (!worker.await_jobs_in_flight()) return;
