@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <map>
 
 #include "commands.hpp"
 #include "parts/routes.hpp"
@@ -19,10 +20,11 @@ int run(int argc, char** argv) {
   app.footer(std::string(routes_help) + "\n");
   app.option_defaults()->always_capture_default();
   app.require_subcommand(0, 1);
-  Options options;
+  // CLI11 reads the environment for every subcommand, so each needs options of its own.
+  std::map<std::string, Options> options;
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
-    for (const auto add : command.options) add(subcommand, options);
+    for (const auto add : command.options) add(subcommand, options[command.name]);
   }
 
   try {
@@ -34,7 +36,7 @@ int run(int argc, char** argv) {
   }
   std::string names;
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run(options);
+    if (app.got_subcommand(command.name)) return command.run(options[command.name]);
     names += ' ' + command.name;
   }
   return usage_error("the first argument must be one of:" + names);

@@ -12,6 +12,9 @@
 namespace stopdrill {
 namespace {
 
+/// Unwinds a lifetime that has to be tried alone.
+struct Crowded {};
+
 bool has_fixed_port(const Program& program) {
   return program.port && (program.image.empty() || program.network == "host");
 }
@@ -74,8 +77,9 @@ Result Campaign::run() {
     changed_.wait(lock);
   }
   for (Progress& progress : progress_) {
-    std::ranges::stable_sort(progress.ended, {},
-                             [](const History& one) { return std::tuple(one.again, one.name, one.at); });
+    std::ranges::stable_sort(progress.ended, {}, [](const History& one) {
+      return std::tuple(one.again, one.name, one.at, one.attempt);
+    });
     std::ranges::move(progress.ended, std::back_inserter(result_.drills));
   }
   if (cancel_ && result_.error.empty()) result_.error = "the run was interrupted";
@@ -83,23 +87,29 @@ Result Campaign::run() {
   return std::move(result_);
 }
 
+std::size_t Campaign::most_at_once() const {
+  if (!has_own_state(scenario_)) return 1;
+  if (company_ == Company::side_by_side) return commons_.admission.seats();
+  // Companions are slow to start, so the second drill's are started ahead, beside the first instance.
+  return company_ == Company::unknown && seated_ && !scenario_.services.empty() ? 2 : 1;
+}
+
 void Campaign::start_what_can_start() {
-  const bool together = company_ == Company::side_by_side && has_own_state(scenario_);
-  const std::size_t most = together ? commons_.admission.seats() : 1;
   for (Progress& progress : progress_) {
-    if (threads_.size() >= most) return;
+    if (threads_.size() >= most_at_once()) return;
     if (!std::exchange(progress.stale, false)) continue;
     std::vector<History*> ended;
     for (History& history : progress.ended) ended.push_back(&history);
 
     for (const Step& step : plan(scenario_, progress.series, ended, progress.started)) {
-      progress.stale = threads_.size() >= most;
+      progress.stale = threads_.size() >= most_at_once();
       if (progress.stale) break;
       progress.started.push_back(step.order);
+      const Attempt attempt{&progress, step, needs_of(step.order),
+                            company_ == Company::unknown && !threads_.empty()};
       const auto thread = threads_.emplace(threads_.end());
-      *thread = std::thread([this, &progress, step, thread, needs = needs_of(step.order)] {
-        attempt(progress, step, needs);
-        commons_.observer.ended(scenario_, step.order);
+      *thread = std::thread([this, attempt, thread] {
+        see_through(attempt);
         const std::lock_guard lock(mutex_);
         finished_.push_back(thread);
         changed_.notify_one();
@@ -118,58 +128,69 @@ Needs Campaign::needs_of(const Order& order) const {
           .alone = order.again || company_ == Company::alone};
 }
 
-void Campaign::attempt(Progress& progress, const Step& step, Needs needs) {
-  bool try_alone = false;
+void Campaign::see_through(const Attempt& attempt) {
   try {
-    Admission::Ticket ticket(commons_.admission, needs, cancel_);
-    std::unique_lock lock(mutex_);
-    const Series series = progress.series;
-    const Brief brief{
-        scenario_,
-        commons_.guardian,
-        cancel_,
-        step,
-        series.stops,
-        series.stops ? series.signal : stop_signal_,
-        roams_,
-        [&](const std::string& what) { commons_.observer.waiting(scenario_, step.order, what); },
-        [&](Brief::Arrival arrival) {
-          ticket.ready(arrival.needs_ports);
-          const std::lock_guard guard(mutex_);
-          roams_ |= arrival.roams;
-          company_ = std::max(company_, arrival.needs_ports ? Company::in_turn : Company::side_by_side);
-          changed_.notify_one();
-        }};
-    lock.unlock();
-
-    Lifetime life(brief);
     try {
-      run_drill(life);
-    } catch (const Error&) {
-      try_alone = !ticket.alone() && life.failed_to_stand();
-      throw;
+      live(attempt);
+    } catch (const Crowded&) {
+      update([&] { company_ = Company::alone; });
+      live({attempt.progress, attempt.step, {.alone = true}});
     }
-    History history = life.history();
-    history.alone = ticket.alone();
-    lock.lock();
-    progress.ended.push_back(std::move(history));
-    progress.stale = true;
-    changed_.notify_one();
-    lock.unlock();
-    life.wind_down();
   } catch (const Cancelled&) {
-    return;
+    // Whoever cancelled has said why.
   } catch (const Error& error) {
-    if (!try_alone) fail(error.what(), error.log);
+    fail(error.what(), error.log);
   } catch (const std::exception& error) {
     fail(error.what());
   }
-  if (!try_alone) return;
-  {
+  commons_.observer.ended(scenario_, attempt.step.order);
+}
+
+void Campaign::live(const Attempt& attempt) {
+  Admission::Ticket ticket(commons_.admission, attempt.needs, cancel_);
+  const Series& series = attempt.progress->series;
+  Brief brief{scenario_,    commons_.guardian, cancel_,
+              attempt.step, series.stops,      series.stops ? series.signal : stop_signal_};
+  update([&] {
+    seated_ = true;
+    brief.roams = roams_;
+  });
+  brief.waiting = [&](const std::string& what) {
+    commons_.observer.waiting(scenario_, attempt.step.order, what);
+  };
+  brief.ready = [&](Brief::Arrival arrival) {
+    ticket.ready(arrival.needs_ports);
+    update([&] {
+      roams_ |= arrival.roams;
+      company_ = std::max(company_, arrival.needs_ports ? Company::in_turn : Company::side_by_side);
+    });
+  };
+  brief.may_start = [&] {
     const std::lock_guard lock(mutex_);
-    company_ = Company::alone;
+    if (attempt.ahead && company_ > Company::side_by_side) throw Crowded{};
+    return !attempt.ahead || company_ == Company::side_by_side || threads_.size() == 1;
+  };
+
+  Lifetime life(brief);
+  try {
+    run_drill(life);
+  } catch (const Error&) {
+    if (!ticket.alone() && life.failed_to_stand()) throw Crowded{};
+    throw;
   }
-  attempt(progress, step, {.alone = true});
+  History history = life.history();
+  history.alone = ticket.alone();
+  update([&] {
+    attempt.progress->ended.push_back(std::move(history));
+    attempt.progress->stale = true;
+  });
+  life.wind_down();
+}
+
+void Campaign::update(const std::function<void()>& change) {
+  const std::lock_guard lock(mutex_);
+  change();
+  changed_.notify_one();
 }
 
 void Campaign::fail(const std::string& message, std::vector<std::string> log) {

@@ -35,10 +35,21 @@ class Campaign {
     bool stale = true;  ///< Something has changed since it was last planned.
   };
 
+  struct Attempt {
+    Progress* progress;
+    Step step;
+    Needs needs;
+    bool ahead = false;  ///< Its target must wait until the first instance is ready.
+  };
+
   void check_setup();
+  std::size_t most_at_once() const;
   void start_what_can_start();
   Needs needs_of(const Order& order) const;
-  void attempt(Progress& progress, const Step& step, Needs needs);
+  void see_through(const Attempt& attempt);
+  void live(const Attempt& attempt);
+  /// Changes the state below, and wakes the planning thread.
+  void update(const std::function<void()>& change);
   void fail(const std::string& message, std::vector<std::string> log = {});
 
   const Commons& commons_;
@@ -52,6 +63,8 @@ class Campaign {
   std::list<std::thread> threads_;
   std::vector<std::list<std::thread>::iterator> finished_;
   Company company_ = Company::unknown;
+  bool seated_ =
+      false;  ///< The first lifetime has been admitted, so one that waits for it cannot keep it out.
   bool roams_ = false;
   Result result_;
 };

@@ -20,6 +20,8 @@ Lifetime::Lifetime(const Brief& brief)
 
 void Lifetime::prepare() {
   site_ = std::make_unique<Site>(loop, recorder, brief.guardian, scenario, brief.waiting);
+  brief.waiting("the first instance to be ready");
+  loop.until(brief.may_start, Instant::max(), 5ms);
   place_ = site_->new_place();
   brief.waiting("--before to finish");
   place_->prepare(scenario.start_timeout);

@@ -22,6 +22,8 @@ struct Brief {
     bool needs_ports = false;  ///< It holds a port or path that a second instance would want too.
   };
   std::function<void(Arrival)> ready;
+  /// Whether the target may start yet; its companions need not wait. Throws if it must start alone instead.
+  std::function<bool()> may_start;
 };
 
 /// One fresh lifetime of the target, from its companions' start to its end. It stops the target as the

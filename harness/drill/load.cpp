@@ -52,8 +52,12 @@ void Load::tick() {
   const Duration rest = std::min<Duration>(4 * (life_.recorder.now() - began), 10us * open_);
   last_tick_ = began;
   if (routed_) arrive();
-  if (!unsettled_.empty() || !held_.empty() || routed_)
-    timer_.set(std::max<Duration>(unread_ > 0 && began - last_read_ < 200ms ? 500us : 2ms, rest));
+  if (unsettled_.empty() && held_.empty() && !routed_) return;
+  Duration wait = std::max<Duration>(unread_ > 0 && began - last_read_ < 200ms ? 500us : 2ms, rest);
+  // The signal is waiting for the last one read to settle.
+  if (unread_ == 0 && !unsettled_.empty() && life_.recorder.history.witnessed)
+    wait = std::min(wait, last_read_ + settling_ - began);
+  timer_.set(wait);
 }
 
 void Load::mark_read(Work& work) {
@@ -63,12 +67,15 @@ void Load::mark_read(Work& work) {
 void Load::prove() {
   const bool witnessed = life_.recorder.history.witnessed;
   const bool proxied = client_.route.explain != nullptr;
-  if (proxied && sockets_ && !unsettled_.empty()) prove_by_count();
+  // An endless stream is under way only once the application has answered.
+  const bool endless = life_.scenario.is_endless();
+  const bool by_answer = proxied || endless;
+  if (proxied && !endless && sockets_ && !unsettled_.empty()) prove_by_count();
   unread_ = 0;
   std::erase_if(unsettled_, [&](Exchange* exchange) {
     Work& work = exchange->work;
     if (exchange->done()) return true;
-    if (!work.read && (proxied ? work.answered.has_value() : exchange->prove(sockets_))) mark_read(work);
+    if (!work.read && (by_answer ? work.answered.has_value() : exchange->prove(sockets_))) mark_read(work);
     // The loop has taken in all that happened up to the last tick, so the request was open then.
     if ((work.read || !witnessed) && last_tick_ - work.read.value_or(work.sent) >= settling_)
       work.settled = last_tick_;
@@ -80,10 +87,13 @@ void Load::prove() {
 /// nginx opens one connection for each request, in order, and a backlog is served in order. So if the target
 /// has read n of those connections, it has read the n oldest open requests.
 void Load::prove_by_count() {
+  // With TLS the first two flights are the handshake.
+  const std::uint32_t least_segments = life_.scenario.tls ? 3 : 1;
   std::size_t consumed = 0, waiting = 0;
   for (const Socket& socket : sockets_->connections(server_))
     if (socket.inode == 0 || !std::ranges::count(bystanders_, socket.inode))
-      ++(socket.consumed() ? consumed : waiting);
+      ++(socket.consumed() && socket.segments.value_or(least_segments) >= least_segments ? consumed
+                                                                                         : waiting);
   const std::size_t not_waiting = open_ - std::min(open_, waiting);
 
   while (first_open_ < all_.size() && all_[first_open_]->done()) ++first_open_;

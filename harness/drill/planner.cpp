@@ -42,7 +42,7 @@ class Planner {
       add_if_chosen({Drill::dependency, Drill::upload, Drill::download, Drill::stuck, Drill::startup});
       add_next_hold();
     }
-    add_more_jobs();
+    add_attempts();
     if (steps_.empty() && started_.size() == ended_.size()) add_confirmations();
     return steps_;
   }
@@ -134,11 +134,16 @@ class Planner {
       if (applies(drill) && !find(drill)) return add(drill);
   }
 
-  void add_more_jobs() {
+  void add_attempts() {
     for (const History* history : ended_) {
-      if (!history->event(EventKind::none_waiting)) continue;
+      // Thawed, one thread may answer before another takes the signal that kills them both.
+      const bool outran_death = history->name == Drill::frozen && history->exit &&
+                                history->exit->signal == history->signal && !round_.decisive &&
+                                history->attempt < 3 && !history->requests.empty() &&
+                                history->requests.back().wire == Outcome::completed;
+      if (!outran_death && !history->event(EventKind::none_waiting)) continue;
       Order order = *history;
-      order.jobs = 4 * static_cast<int>(history->enqueued.size());
+      ++order.attempt;
       add(order, known_);
     }
   }
@@ -205,8 +210,9 @@ bool has_own_state(const Scenario& scenario) {
   const auto is_private_volume = [](const std::string& volume) {
     return volume.starts_with("{tmp}") || volume.ends_with(":ro");
   };
-  return (scenario.is_safe() || scenario.is_worker()) && is_private(scenario.enqueue) &&
-         is_private(scenario.after) &&
+  // Every gRPC call is a POST, so the method says nothing; one with an empty message has nothing to write.
+  const bool only_reads = scenario.is_safe() || (scenario.protocol == Protocol::grpc && !scenario.data);
+  return (only_reads || scenario.is_worker()) && is_private(scenario.enqueue) && is_private(scenario.after) &&
          std::ranges::all_of(scenario.dependencies, names_a_service, &Dependency::address) &&
          std::ranges::all_of(scenario.target.volumes, is_private_volume);
 }

@@ -4,6 +4,7 @@
 
 #include "drill/arrival.hpp"
 #include "text/error.hpp"
+#include "traffic/tls.hpp"
 
 namespace stopdrill {
 namespace {
@@ -12,8 +13,7 @@ std::string what_it_got(const Work& work) {
   if (work.grpc_status)
     return "grpc-status " + std::to_string(*work.grpc_status) + (*work.grpc_status ? "" : ", not SERVING");
   if (work.status != 0 && work.detail.empty()) return "status " + std::to_string(work.status);
-  if (work.curl == CURLE_UNSUPPORTED_PROTOCOL || work.curl == CURLE_WEIRD_SERVER_REPLY)
-    return "an answer that is not HTTP";
+
   return work.detail.empty() ? name_of(work.wire) + " (curl " + std::to_string(work.curl) + ")" : work.detail;
 }
 
@@ -89,6 +89,7 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
   const Instant deadline = began + scenario.start_timeout;
 
   std::string other;
+  std::string last_answer;
   Instant next_guess = began + 50ms;
   bool tried_tls = client.route.tls;
   for (;;) {
@@ -111,13 +112,17 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
 
     // No wait will mend a bad certificate, or bytes that are not HTTP.
     const Clock::duration waited = Clock::now() - began;
+    if (garbled && client.route.tls && scenario.cert.empty() && waited > 500ms &&
+        asks_for_certificate(client))
+      throw cannot_run("the target asks for a client certificate, and hangs up: give --cert and --key",
+                       instance.log().tail());
     if (garbled && !work.detail.empty() && waited > 2s)
       throw cannot_run(check + " on " + client.route.address.text() + " keeps getting " + what_it_got(work),
                        instance.log().tail());
+    if (work.wire != Outcome::timeout || last_answer.empty()) last_answer = what_it_got(work);
     if (Clock::now() >= deadline)
       throw cannot_run("the target was not ready within " + show(scenario.start_timeout) + ": " + check +
-                           " got " + what_it_got(work) +
-                           ". Check --ready and --protocol, or raise --start-timeout",
+                           " got " + last_answer + ". Check --ready and --protocol, or raise --start-timeout",
                        instance.log().tail());
     life.loop.pass(
         std::chrono::duration_cast<Duration>(std::clamp<Clock::duration>(waited / 10, 2ms, 100ms)));

@@ -1,6 +1,8 @@
 // A server's requests, from staging to the last answer.
 #include "drill/server.hpp"
 
+#include "os/processes.hpp"
+
 namespace stopdrill {
 
 std::optional<std::string> Server::try_stage(const Ask& ask, int count) {
@@ -47,6 +49,11 @@ bool Server::stage_any(Ask ask, int count, std::initializer_list<Hold> choices) 
     const auto failure = try_stage(ask, count);
     history.unstaged = failure.value_or("");
     if (failure) continue;
+    // A gRPC transport takes a call in long before a starved application does, and a stop cancels it
+    // meanwhile.
+    if (life_.scenario.protocol == Protocol::grpc && !life_.order.at)
+      life_.loop.within(
+          100ms, [&] { return std::ranges::none_of(life_.instance().pids(), is_busy); }, 2ms);
     staged_ = ask;
     life_.recorder.note(EventKind::proved);
     return true;

@@ -34,7 +34,7 @@ BOOST_DESCRIBE_STRUCT(Exit, (), (code, signal, after, killed, out_of_memory))
 BOOST_DESCRIBE_STRUCT(Process, (), (pid, command, runtime, handles_signal, stopped))
 BOOST_DESCRIBE_STRUCT(LogLine, (), (at, text, cut))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (length, digest))
-BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, jobs, again, controls))
+BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, attempt, again, controls))
 BOOST_DESCRIBE_STRUCT(History, (Order),
                       (mark, summary, drain_shown, exit, alone, proxied, container, witnessed, listener,
                        unstaged, requests, events, tree, survivors, open_connections, log, log_omitted,

@@ -138,7 +138,7 @@ struct Order {
   int repeat = 0;
   Signal signal = Signal::term;
   std::optional<Duration> at;
-  int jobs = 0;                   ///< For `jobs`: how many to enqueue, if -c left none waiting.
+  int attempt = 0;                ///< How many earlier ones failed to reach the drill's state.
   bool again = false;             ///< A second try, alone, to confirm what the first showed.
   std::optional<Drill> controls;  ///< For `control`: whose traffic it repeats.
 

@@ -76,7 +76,16 @@ std::optional<Cause> from_evidence(const Scenario& scenario, const History& witn
   if (exit.killed && id != FindingId::killed && id != FindingId::job_lost)
     return Cause{"The SIGKILL at the end of the grace period cut this work.", "Mend `killed` first."};
 
+  const Time killed = witness.time_of(EventKind::killed).value_or(Time::max());
   const auto closed = witness.time_of(EventKind::listener_closed).value_or(Time::max());
+  const auto is_late_success = [&](const Work& work) {
+    return work.wire == Outcome::completed && !work.by_replacement && work.ended > killed - exit.after / 2;
+  };
+  if (id == FindingId::killed && closed < killed && std::ranges::any_of(witness.requests, is_late_success) &&
+      std::ranges::any_of(witness.requests, &Work::lost))
+    return Cause{"It was draining, but had more work than fits in the grace period.",
+                 "Raise the grace period, or bound the work that it takes on. If -c is more than production "
+                 "sees, lower that."};
   const auto is_early_503 = [&](const Work& work) {
     return work.lost && work.status == 503 && work.ended < closed;
   };

@@ -76,7 +76,8 @@ void wrong_response(const Case& drill, Faults& faults) {
       drill.baseline.accepts_status(drill.scenario, first)
           ? fmt::format("another body than with no signal ({} bytes against {})", first.length,
                         drill.baseline.length)
-          : fmt::format("{} instead of {}", show(answer_of(first)), show(*drill.baseline.answers.begin()));
+          : fmt::format("{} instead of {}", show(answer_of(first)),
+                        drill.baseline.endless ? "a stream" : show(*drill.baseline.answers.begin()));
 
   // The hang-up and the error that it causes reach us in either order.
   const Event* hung_up = drill.history.event(EventKind::dependency_closed);
@@ -91,6 +92,8 @@ void wrong_response(const Case& drill, Faults& faults) {
       about(FindingId::wrong_response, drill, wrong,
             fmt::format("{} of {} that the server had read got {}.", wrong.size(),
                         count_of(std::max(wrong.size(), admitted_count(drill)), "request"), instead)));
+  // A body may change once a minute, and just between this drill and the baseline.
+  faults.back().may_be_chance = drill.baseline.accepts_status(drill.scenario, first);
 }
 
 void refused_while_routed(const Case& drill, Faults& faults) {

@@ -9,7 +9,8 @@ struct Fault {
   FindingId id{};
   std::string message;
   std::vector<std::string> evidence;
-  std::size_t weight = 0;  ///< How much work it touched; the heaviest speaks for its finding.
+  std::size_t weight = 0;      ///< How much work it touched; the heaviest speaks for its finding.
+  bool may_be_chance = false;  ///< Even on an instance that ran alone, it stands only if it recurs.
 };
 
 using Faults = std::vector<Fault>;

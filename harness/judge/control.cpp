@@ -83,7 +83,11 @@ void Case::settle(const History& control) {
       fate = Fate::natural;
     } else if (fate == Fate::odd_body && body_varies) {
       // Clocks and ids change a body, but hardly its length.
-      fate = length_varies || baseline.accepts_length(work) ? Fate::served : Fate::wrong;
+      const bool cut = work.length < baseline.length && work.answered &&
+                       work.answered < history.time_of(EventKind::signal);
+      fate = length_varies || baseline.accepts_length(work) ? Fate::served
+             : cut                                          ? Fate::truncated
+                                                            : Fate::wrong;
     } else if (fate == Fate::odd_body) {
       const bool is_start = std::ranges::any_of(control.prefixes, [&](const Prefix& prefix) {
         return prefix.length == work.length && prefix.digest == work.digest;

@@ -53,13 +53,14 @@ std::string why_unproved(const Scenario& scenario, const std::vector<History*>& 
     return "No job outlived the signal for long enough to show a drain. Enqueue one that takes half a second "
            "or more.";
   }
-  const std::string nothing = "Nothing was lost, but no drill showed that it waits for work in flight. ";
+  const std::string nothing = "No drill showed a fault, or that it waits for work in flight. ";
   if (!scenario.at.empty())
     return nothing + "Give an --at that falls 50 ms or more before the response ends, or none.";
   if (!scenario.drills.empty() && !scenario.all_drills)
     return nothing + "Leave out --drill, or give a --path that takes 100 ms or more.";
   if (scenario.hold)
-    return nothing + fmt::format("Give a --path that takes longer than --hold ({}).", show(*scenario.hold));
+    return nothing + fmt::format("Give a --path that takes longer than --hold ({}), or lower that.",
+                                 show(*scenario.hold));
   return nothing +
          "Give a --path that waits 100 ms or more without blocking the server, or hold a quick route's "
          "database "

@@ -26,6 +26,15 @@ std::string model_of(const Scenario& scenario, Signal signal) {
          (platform.image_signal && !image ? ". A process is not PID 1: give --image to test that." : ".");
 }
 
+/// Whether any instance gave another body than the baseline's, as when it holds a host name.
+bool differs_from(const Baseline& baseline, const Result& result) {
+  return std::ranges::any_of(result.drills, [&](const History& history) {
+    return history.controls && std::ranges::any_of(history.requests, [&](const Work& work) {
+             return !baseline.accepts_body(result.scenario, work);
+           });
+  });
+}
+
 /// By default nginx tries the next server after a failed connect, and after any failure of an idempotent
 /// request.
 std::string retries_in(const Scenario& scenario, const History& rollout) {
@@ -67,7 +76,8 @@ std::vector<std::string> notes_on(const Result& result) {
                       scenario.path, history.requests[0].status));
     if (history.name == Drill::quiet && result.verdict == Verdict::pass && !scenario.is_worker() &&
         scenario.expect_body.empty())
-      if (const Baseline baseline = Baseline::of(scenario, &history); !baseline.body && !baseline.endless)
+      if (const Baseline baseline = Baseline::of(scenario, &history);
+          !baseline.endless && (!baseline.body || differs_from(baseline, result)))
         add("The response body varies, so only its status and rough length were compared. --expect-body "
             "checks more.");
     if (history.name == Drill::rollout && history.unstaged.empty()) add(retries_in(scenario, history));

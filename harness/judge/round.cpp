@@ -126,15 +126,18 @@ class Assessor {
     const Round::Shown* heaviest = nullptr;
     for (const auto& shown : round_.faults) {
       if (shown.fault.id != id) continue;
-      if (shown.history->alone) return;
+      if (shown.history->again || (shown.history->alone && !shown.fault.may_be_chance)) return;
       if (!heaviest || shown.fault.weight > heaviest->fault.weight) heaviest = &shown;
     }
     if (!heaviest) return;
     if (was_tried_again(*heaviest->history) && heaviest->severity == Severity::error)
       round_.doubts.push_back(
-          fmt::format("{} That did not recur when it ran alone, so instances may have disturbed each "
-                      "other. Give --jobs 1, and --repeat to look for a race.",
-                      heaviest->fault.message));
+          heaviest->fault.may_be_chance
+              ? heaviest->fault.message +
+                    " That did not recur. If the body changes from time to time, give --expect-body."
+              : fmt::format("{} That did not recur when it ran alone, so instances may have disturbed each "
+                            "other. Give --jobs 1, and --repeat to look for a race.",
+                            heaviest->fault.message));
     std::erase_if(round_.faults, [&](const Round::Shown& shown) { return shown.fault.id == id; });
   }
 

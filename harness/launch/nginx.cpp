@@ -88,10 +88,11 @@ void Nginx::explain(Work& work, const std::string& header) {
   if (!gateway) return;
   work.wire = work.status == 502 ? Outcome::bad_gateway : Outcome::gateway_timeout;
   work.answered.reset();
-  work.unprocessed = sent == 0;
+  // nginx speaks of a GOAWAY only for a stream above its last id; error 7 is REFUSED_STREAM.
+  const auto says = [&](const char* words) { return work.detail.find(words) != std::string::npos; };
+  work.unprocessed = sent == 0 || says("sent goaway") || says("rejected request with error 7 ");
   // Closing a socket that holds unread bytes resets it, so an orderly close shows that they were read.
-  if (!work.read && !work.unprocessed && work.detail.find("prematurely closed") != std::string::npos)
-    work.read = work.ended;
+  if (!work.read && !work.unprocessed && says("prematurely closed")) work.read = work.ended;
 }
 
 }  // namespace stopdrill

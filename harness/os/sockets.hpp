@@ -17,6 +17,7 @@ struct Socket {
   std::uint32_t unread = 0;
   std::uint32_t unsent = 0;
   std::optional<std::uint64_t> received;  ///< Bytes ever; not every source tells.
+  std::optional<std::uint32_t> segments;  ///< That held them.
 
   /// Whether its owner has been sent something and has read it all.
   bool consumed() const { return inode != 0 && unread == 0 && received != 0U; }

@@ -48,7 +48,10 @@ Socket tcp_socket(std::string_view message) {
   Socket socket{ip_address(head.idiag_family, head.id.idiag_src, ntohs(head.id.idiag_sport)),
                 ntohs(head.id.idiag_dport), head.idiag_inode, head.idiag_rqueue, head.idiag_wqueue};
   for_attributes<inet_diag_msg>(message, [&](int type, std::string_view payload) {
-    if (type == INET_DIAG_INFO) socket.received = load<tcp_info>(payload).tcpi_bytes_received;
+    if (type != INET_DIAG_INFO) return;
+    const auto info = load<tcp_info>(payload);
+    socket.received = info.tcpi_bytes_received;
+    socket.segments = info.tcpi_data_segs_in;
   });
   return socket;
 }

@@ -11,7 +11,7 @@ constexpr std::size_t lines_shown = 10;
 
 auto place_of(const Scenario& scenario, const Order& order) {
   const auto signal = std::ranges::find(scenario.signals, order.signal) - scenario.signals.begin();
-  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.again);
+  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.attempt, order.again);
 }
 
 }  // namespace
@@ -45,7 +45,8 @@ std::string label_of(const Scenario& scenario, const Order& order) {
   if (scenario.signals.size() > 1) label += " " + name_of(order.signal);
   if (order.at) label += " at " + show(*order.at);
   if (order.controls) label += " control";
-  return order.again ? label + " again" : label;
+  if (order.attempt > 0) label += " #" + std::to_string(order.attempt + 1);
+ return order.again ? label + " again" : label;
 }
 
 bool confirms(const Order& order) { return order.again || order.name == Drill::control; }
@@ -59,7 +60,7 @@ const History* main_drill(const Result& result) {
   int best_score = -1;
   for (const DrillRow& row : drill_rows(result)) {
     const History& history = *row.worst;
-    if (confirms(history) || !history.event(EventKind::signal)) continue;
+    if ((confirms(history) && !history.drain_shown) || !history.event(EventKind::signal)) continue;
     const int score = history.in_flight() == 0                            ? 0
                       : history.drain_shown || history.mark >= Mark::warn ? 2
                                                                           : 1;

@@ -92,7 +92,8 @@ struct Endpoint {
 
 /// The line that sends the request in the background.
 std::string request(const Scenario& scenario, const Reenactment& plan, const std::string& url, Shell& shell) {
-  const std::string ask = fmt::format("ask -w 'HTTP status %{{http_code}}\\n' {}",
+  // On standard error curl writes a byte at a time, which would mix with what the shell says of the target.
+  const std::string ask = fmt::format("ask --stderr - -w 'HTTP status %{{http_code}}\\n' {}",
                                       scenario.method == "HEAD" ? "-I" : "-X " + shell.word(scenario.method));
   const std::string body = scenario.data_file.empty()
                                ? "printf %s " + shell.word(scenario.data.value_or("xx"))

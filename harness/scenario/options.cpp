@@ -92,7 +92,7 @@ constexpr auto request_options = std::to_array<Option>({
    set<&Scenario::expect_body, pattern_of>},
   {"timeout", "D", "How long the baseline request may take. Default: 30s.",
    set<&Scenario::timeout, positive_duration_of>},
-  {"concurrency", "N", "How many requests to have in flight, up to 50000. Default: 8.",
+  {"concurrency", "N", "How many requests to have in flight, up to 50000; at most 64 where stopdrill holds them back. For a worker, how many jobs. Default: 8.",
    set<&Scenario::concurrency, between<1, limits::concurrency>>, one, anywhere, 'c'},
   {"protocol", "NAME", "What the target speaks. Default: http.", set<&Scenario::protocol, protocol_of>, one,
    anywhere, 0, words_of<Protocol>},

@@ -179,8 +179,16 @@ class HttpExchange : public Exchange {
     if (retried_ || attempts_ > 1 || code == CURLE_COULDNT_CONNECT || (gate() && reset)) return lose(reset);
     if (code == CURLE_GOT_NOTHING) return lose(false);
     if (code != CURLE_SEND_ERROR && code != CURLE_RECV_ERROR && code != CURLE_PARTIAL_FILE)
-      work.detail = head_length_ >= longest_head ? "the response head has no end" : curl_easy_strerror(code);
+      work.detail = explain(code);
     finish(work.answered ? Outcome::truncated : Outcome::reset, code);
+  }
+
+  const char* explain(CURLcode code) const {
+    // libcurl calls a header line of over 100 KB "out of memory", or in later versions "too large".
+    if (head_length_ >= longest_head || code == CURLE_OUT_OF_MEMORY) return "a response head that has no end";
+    if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_WEIRD_SERVER_REPLY)
+      return "an answer that is not HTTP";
+    return curl_easy_strerror(code);
   }
 
   void send_rest() override {

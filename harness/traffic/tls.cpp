@@ -5,11 +5,13 @@
 
 #include "text/error.hpp"
 #include "traffic/client.hpp"
+#include "traffic/wire.hpp"
 
 namespace stopdrill {
 
 struct TlsContext {
   std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
+  bool asked_for_certificate = false;
 };
 
 namespace {
@@ -20,6 +22,9 @@ std::shared_ptr<TlsContext> make_context(const Client& client) {
   SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
   // A process that dies sends no close_notify; the protocol above tells whether anything was cut.
   SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
+  SSL_CTX_set_cert_cb(
+      context, [](SSL*, void* asked) { return int{*static_cast<bool*>(asked) = true}; },
+      &made->asked_for_certificate);
   const auto require = [](int result, const std::string& file) {
     if (result != 1) throw cannot_run("cannot use " + file + " for TLS: " + tls_failure(nullptr));
   };
@@ -48,6 +53,13 @@ SSL* new_tls_session(Client& client, int fd, std::string_view protocol) {
   SSL_set_alpn_protos(session, reinterpret_cast<const unsigned char*>(offer.data()),
                       static_cast<unsigned>(offer.size()));
   return session;
+}
+
+bool asks_for_certificate(Client& client) {
+  Wire wire(client.loop, client.route.address, {.data = [](std::string_view) {}, .end = [](Wire::End) {}});
+  wire.secure(client, client.scenario.is_http2() ? "h2" : "http/1.1");
+  client.loop.within(1s, [&] { return wire.flushed() || wire.closed(); });
+  return client.tls_context->asked_for_certificate;
 }
 
 std::string tls_failure(SSL* session) {

@@ -12,6 +12,9 @@ class Client;
 /// certificate is checked only if the scenario names an authority.
 ssl_st* new_tls_session(Client& client, int fd, std::string_view protocol);
 
+/// Makes a handshake, to see whether the server asks for a client certificate.
+bool asks_for_certificate(Client& client);
+
 /// OpenSSL's reason for the last failure; empty if the connection merely ended.
 std::string tls_failure(ssl_st* session);
 

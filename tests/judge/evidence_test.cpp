@@ -122,7 +122,10 @@ TEST_CASE("another body is a wrong response, and only the start of the body is t
   const std::string_view start = Request::usual_body.substr(0, 9);
   const Story with_prefix = control().set(&History::prefixes, {Request::prefix_of(start)});
   CHECK(verdict_on(answering(200, "pool shut")) == "inconclusive");
-  CHECK(verdict_on(answering(200, "pool shut"), with_prefix) == "fail: wrong-response");
+  // The body may have changed by itself in between, so it counts only if it recurs.
+  CHECK(verdict_on(answering(200, "pool shut"), with_prefix) == "inconclusive");
+  CHECK(verdict_on(answering(200, "pool shut"), with_prefix, answering(200, "pool shut").again()) ==
+        "fail: wrong-response");
   CHECK(verdict_on(answering(200, start), with_prefix) == "fail: truncated");
 }
 
@@ -142,7 +145,8 @@ TEST_CASE("a body that varies with no signal may vary with one, but not vanish")
 TEST_CASE("--expect-body takes the place of the baseline's body") {
   const Request unmatched = in_flight().answered(270ms).change([](Work& work) { work.body_matched = false; });
   CHECK(verdict_on({.expect_body = "rows"}, answering(200, "no rows")) == "pass");
-  CHECK(verdict_on({.expect_body = "rows"}, handler().with(unmatched), control()) == "fail: wrong-response");
+  CHECK(verdict_on({.expect_body = "rows"}, handler().with(unmatched), control(),
+                   handler().with(unmatched).again()) == "fail: wrong-response");
 }
 
 TEST_CASE("a loss that also comes with no signal is not laid to the shutdown") {

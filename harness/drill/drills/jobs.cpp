@@ -17,7 +17,8 @@ void quiet_worker(Lifetime& life) {
 
 /// Signals with jobs under way and more waiting, then lets a replacement empty the queue.
 void jobs(Lifetime& life) {
-  Worker worker(life, std::max(life.order.jobs, life.scenario.concurrency));
+  // Each further attempt has four times the jobs, so that some are left waiting.
+  Worker worker(life, life.scenario.concurrency << (2 * life.order.attempt));
   if (!worker.await_first_start()) return;
   life.pre_stop();
   if (!worker.await_jobs_in_flight()) return;

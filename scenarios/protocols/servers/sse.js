@@ -20,6 +20,6 @@ function tick() {
     else stream.write("data: tick\n\n");
   }
 }
-setInterval(tick, 50).unref();
+setInterval(tick, 300).unref();
 
 if (mode !== "abrupt") process.on("SIGTERM", () => server.close());

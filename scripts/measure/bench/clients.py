@@ -85,8 +85,8 @@ def websocket(link: socket.socket, path: str) -> Iterator[Stage]:
         while stream.readline().strip():
             pass
         send(text, b"hello")
+        yield Stage.SENT
         receive(text)
-        yield Stage.ANSWERED
         send(close, receive(close))
 
 

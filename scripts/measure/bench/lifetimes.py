@@ -72,8 +72,8 @@ def container(bench: Bench) -> Iterator[Line]:
 
 
 def protocols(bench: Bench) -> Iterator[Line]:
-    """The floor is that of a default run, by a minimal client of the protocol. WebSocket and sse have no
-    700 ms route: their floor signals at the first echo or event, and waits for the close and the exit.
+    """The floor is that of a default run, by a minimal client of the protocol. The WebSocket server takes
+    700 ms over a message, and the sse server ends a stream at its next event, 700 ms after the last.
     1.25× is the limit that HTTP has."""
     product = bench.product
     keys = product.folder()
@@ -88,10 +88,10 @@ def protocols(bench: Bench) -> Iterator[Line]:
             Request("/example.Work/Slow", clients.grpc, settle=0.05),
         ),
         "websocket": (
-            [SYSTEM_PYTHON, PROTOCOL_SERVERS / "websocket_server.py", "drain"],
+            [SYSTEM_PYTHON, slowed(product, "websocket_server.py"), "drain"],
             Request("/", clients.websocket),
         ),
-        "sse": (["node", PROTOCOL_SERVERS / "sse.js", "drain"], Request("/events", clients.sse)),
+        "sse": (["node", slowed(product, "sse.js"), "drain"], Request("/events", clients.sse)),
     }
 
     def beside_floor(name: str, arguments: Command, bare: partial[float]) -> Line:

@@ -28,7 +28,7 @@ ask -m 2 "http://127.0.0.1:${port}/" 2>/dev/null
 
 {
   if within 300 starting && running; then
-    ask -w 'HTTP status %{http_code}\n' -X GET "http://127.0.0.1:${port}/slow?ms=300" &
+    ask --stderr - -w 'HTTP status %{http_code}\n' -X GET "http://127.0.0.1:${port}/slow?ms=300" &
     sleep 0.15
     send TERM
     within 100 running
