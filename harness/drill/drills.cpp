@@ -17,6 +17,7 @@ void run_drill(Lifetime& life) {
       {Drill::control, drills::control},
   };
   if (life.order.name == Drill::quiet && life.scenario.is_worker()) return drills::quiet_worker(life);
+  if (life.order.name == Drill::twice && life.scenario.is_worker()) return drills::jobs(life);
   table.at(life.order.name)(life);
 }
 

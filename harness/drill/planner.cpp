@@ -61,7 +61,8 @@ class Planner {
 
   bool applies(Drill drill) const {
     if (drill == Drill::startup) return true;
-    if (scenario_.is_worker() || drill == Drill::jobs) return scenario_.is_worker() && drill == Drill::jobs;
+    if (scenario_.is_worker() || drill == Drill::jobs)
+      return scenario_.is_worker() && (drill == Drill::jobs || drill == Drill::twice);
     const bool http1 = scenario_.protocol == Protocol::http || scenario_.protocol == Protocol::https;
     const bool finite = !round_.baseline.endless;
     const bool answers = !round_.baseline.answers.empty();

@@ -46,7 +46,9 @@ void still_fetching(const Case& drill, Faults& faults) {
 void check_jobs(const Case& drill, Faults& faults) {
   const History& history = drill.history;
   // If the done pattern never matches, every job looks cut.
-  if (history.name != Drill::jobs || !history.exit || !drill.baseline.problem.empty()) return;
+  if (!history.event(EventKind::replaced) || !drill.scenario.is_worker() || !history.exit ||
+      !drill.baseline.problem.empty())
+    return;
   const Ledger ledger = Ledger::of(history);
   interrupted(drill, ledger, faults);
   if (ledger.marker_done && ledger.missing > 0)

@@ -83,7 +83,7 @@ std::vector<std::string> notes_on(const Result& result) {
     if (history.name == Drill::rollout && history.unstaged.empty()) add(retries_in(scenario, history));
     if (const Event* hook = history.event(EventKind::hook_ended); hook && !hook->detail.empty())
       add("The signal followed a failed pre-stop hook, which " + hook->detail);
-    if (history.name == Drill::jobs && history.event(EventKind::replaced))
+    if (scenario.is_worker() && history.event(EventKind::replaced))
       add("Jobs were followed until the replacement had emptied the queue; later redelivery was not watched "
           "for.");
     if (!history.witnessed && !scenario.is_worker())
