@@ -170,4 +170,13 @@ TEST_CASE_METHOD(Sandbox, "the code that explain prints passes every optional dr
   check({"--drill all" + slow + "fixes.yaml", pass, "", {}, {R"(every(.scenarios[]; ran("stuck")))"}});
 }
 
+TEST_CASE_METHOD(Sandbox, "the Debian package names its libraries, and both packages run the demo") {
+  NEEDS("cpack", "dpkg-shlibdeps", "file", "nginx");
+  output_of(
+      R"(cpack --config "$BUILD/CPackConfig.cmake" -B . && dpkg-deb --extract *.deb deb && tar xf *.tar.gz)");
+  CHECK(output_of("dpkg-deb --field *.deb Depends").find("libcurl") != std::string::npos);
+  for (const std::string program : {"deb/usr/bin/stopdrill", "stopdrill-*/bin/stopdrill"})
+    check_demo(shell("PATH=/usr/local/bin:/usr/bin:/bin; " + program + " demo"));
+}
+
 }  // namespace stopdrill::test

@@ -84,4 +84,26 @@ TEST_CASE_METHOD(Sandbox, "a reload takes the signal that is given") {
          {R"(drill("reload").signal == "USR1")"}});
 }
 
+TEST_CASE_METHOD(Sandbox, "serving on without telling the client or the balancer is a warning") {
+  NEEDS("jq", "node");
+  const std::string routing = "--platform kubernetes --lag 700ms --drill routing ";
+  check_all({
+      {routing + "--ready /" + slow + "-- stopdrill-target lame-duck --delay 1500ms",
+       pass,
+       "",
+       {},
+       {R"(warnings == "stays-ready")"}},
+      {routing + "--ready /healthz" + slow + "-- stopdrill-target lame-duck --delay 1500ms",
+       pass,
+       "",
+       {},
+       {R"(warnings == "")"}},
+      {"--drill handler --grace 2s --path /slow -- node server.js on-signal=close-only",
+       fail,
+       "killed",
+       {},
+       {R"(warnings == "no-close-notice")"}},
+  });
+}
+
 }  // namespace stopdrill::test

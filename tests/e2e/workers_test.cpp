@@ -92,4 +92,14 @@ TEST_CASE_METHOD(Sandbox, "a companion that does not come up exits 4") {
   });
 }
 
+TEST_CASE_METHOD(Sandbox, "a Python worker that does not flush its output is still heard") {
+  NEEDS("jq", "/usr/bin/python3");
+  launcher = "env -u PYTHONUNBUFFERED";
+  write("worker.py", "import time\nprint('started')\ntime.sleep(600)\n");
+  check({"--drill quiet --timeout 300ms" + queue + without_ids + "-- /usr/bin/python3 worker.py",
+         inconclusive,
+         "",
+         {"no log line matched --job-done"}});
+}
+
 }  // namespace stopdrill::test
