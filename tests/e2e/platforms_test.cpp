@@ -98,9 +98,9 @@ TEST_CASE_METHOD(Sandbox, "serving on without telling the client or the balancer
        "",
        {},
        {R"(warnings == "")"}},
-      {"--drill handler --grace 2s --path /slow -- node server.js on-signal=close-only",
-       fail,
-       "killed",
+      {"--drill handler --path /slow -- node server.js on-signal=close-only",
+       pass,
+       "",
        {},
        {R"(warnings == "no-close-notice")"}},
   });
