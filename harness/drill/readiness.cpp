@@ -32,6 +32,7 @@ std::string what_it_speaks(Lifetime& life, Instance& instance, const Client& our
       {Protocol::h2c, false, "only HTTP/2 without TLS: give --protocol h2c, or --protocol grpc"},
       {Protocol::http, false, "plain HTTP/1.1: give --protocol http, with no TLS option"},
   }};
+  std::string best;
   for (const auto& [protocol, tls, advice] : guesses) {
     const bool http2 = protocol == Protocol::h2 || protocol == Protocol::h2c;
     if ((only_tls && !tls) || (tls == ours.route.tls && http2 == life.scenario.is_http2())) continue;
@@ -44,9 +45,11 @@ std::string what_it_speaks(Lifetime& life, Instance& instance, const Client& our
     // A TLS server may answer plain HTTP with a 400, and a gRPC server a GET with RST_STREAM.
     if ((probe->work.answered && (tls || probe->work.status != 400)) ||
         probe->work.curl == CURLE_HTTP2_STREAM)
-      return advice;
+      best = advice;
+    // Node 18 turns HTTP/1.1 away from an HTTP/2 server with a 403, so a later guess may do better.
+    if (!best.empty() && probe->work.status != 403) break;
   }
-  return "";
+  return best;
 }
 
 }  // namespace
