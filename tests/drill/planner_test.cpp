@@ -86,12 +86,12 @@ TEST_CASE("a body, a dependency, a lag and a large response each add their drill
   CHECK(next({}, {quiet(large, large)}, {{Drill::handler}, {Drill::keepalive}}) == "download");
 }
 
-TEST_CASE("--drill runs what it names and the baseline, and nothing else") {
+TEST_CASE("the option --drill runs what it names and the baseline, and nothing else") {
   CHECK(next({.drills = {Drill::silent}}, {}) == "quiet silent");
   CHECK(next({.drills = {Drill::handler}}, {quiet(), unstaged(Drill::handler)}).empty());
 }
 
-TEST_CASE("--drill all leaves out the deploys and what does not apply") {
+TEST_CASE("the option --drill all leaves out the deploys and what does not apply") {
   CHECK(next({.all_drills = true}, {quiet()}) ==
         "handler keepalive head frozen silent twice upload stuck startup");
 }

@@ -142,7 +142,7 @@ TEST_CASE("a body that varies with no signal may vary with one, but not vanish")
   CHECK(gist({}, {quiet(same_second, same_second), answering(200, "the time is 10:00:03"), later}) == "pass");
 }
 
-TEST_CASE("--expect-body takes the place of the baseline's body") {
+TEST_CASE("the option --expect-body takes the place of the baseline's body") {
   const Request unmatched = in_flight().answered(270ms).change([](Work& work) { work.body_matched = false; });
   CHECK(verdict_on({.expect_body = "rows"}, answering(200, "no rows")) == "pass");
   CHECK(verdict_on({.expect_body = "rows"}, handler().with(unmatched), control(),

@@ -60,7 +60,7 @@ TEST_CASE("what our sweep of the orphans cuts is not reported again") {
   CHECK(has(result.findings.at(0).message, "node server.js"));
 }
 
-TEST_CASE("--max-exit bounds the exit, but not the time for which we held work back") {
+TEST_CASE("the option --max-exit bounds the exit, but not the time for which we held work back") {
   CHECK(verdict_on({.max_exit = 300ms}, drained().exits(0, 300ms)) == "pass");
   CHECK(verdict_on({.max_exit = 300ms}, drained().exits(0, 301ms)) == "fail: over-budget");
   const Story upload = Story(Drill::upload).with(in_flight().held(Hold::body).answered(201ms));
@@ -121,7 +121,7 @@ TEST_CASE("so does a wrong response") {
   CHECK(verdict_on(Story(wrong).beside_others(), control(), drained().again()) == "inconclusive");
 }
 
-TEST_CASE("--strict makes warnings fail, and --allow makes one finding a warning") {
+TEST_CASE("the option --strict makes warnings fail, and --allow makes one finding a warning") {
   using enum FindingId;
   const Story lingering = drained().exits(0, 5s);
   CHECK(verdict_on({.strict = true}, lingering) == "fail: slow-exit");
