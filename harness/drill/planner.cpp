@@ -28,15 +28,14 @@ class Planner {
   }
 
   std::vector<Step> run() && {
-    // The first instance starts alone, so it takes the longest drill. On shared state the baseline comes
-    // first.
-    if (!has_own_state(scenario_)) add(Drill::quiet);
     if (is_hopeless()) return steps_;
-    if (series_.stops) add_if_chosen({Drill::handler, Drill::jobs, Drill::routing});
+    // The first instance starts alone, so it takes the longest drill. For a server that is `quiet`, where the
+    // exit follows the whole of the work.
+    if (has_own_state(scenario_)) add_if_chosen({Drill::jobs});
     add(Drill::quiet);
     if (series_.stops)
-      add_if_chosen(
-          {Drill::keepalive, Drill::head, Drill::frozen, Drill::silent, Drill::twice, Drill::rollout});
+      add_if_chosen({Drill::jobs, Drill::handler, Drill::routing, Drill::keepalive, Drill::head,
+                     Drill::frozen, Drill::silent, Drill::twice, Drill::rollout});
     if (series_.reloads) add(Drill::reload);
     if (series_.stops && find(Drill::quiet)) {
       add_if_chosen({Drill::dependency, Drill::upload, Drill::download, Drill::stuck, Drill::startup});

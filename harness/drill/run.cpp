@@ -66,8 +66,10 @@ Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& ob
   // The guardian comes first: targets get its descriptor limit, not the one that we raise.
   const Guardian guardian;
   const std::size_t descriptors = raise_descriptor_limit();
+  reserve_descriptors(std::min<std::size_t>(descriptors, 1 << 16));
   // A thread's heap otherwise grows by one system call a page, which is 5% of getting 10,000 requests in
   // flight.
+  ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_TOP_PAD, 4 << 20);
   Admission admission(jobs > 0 ? static_cast<std::size_t>(jobs) : default_seats(descriptors));
   Serialized serialized(observer);

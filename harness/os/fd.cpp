@@ -48,4 +48,9 @@ std::size_t raise_descriptor_limit() {
   return limit.rlim_cur;
 }
 
+void reserve_descriptors(std::size_t count) {
+  const Fd any(::open("/", O_PATH | O_CLOEXEC));
+  const Fd high(::fcntl(any.get(), F_DUPFD_CLOEXEC, static_cast<int>(count) - 1));
+}
+
 }  // namespace stopdrill

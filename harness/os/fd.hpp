@@ -37,4 +37,8 @@ std::string read_start(const std::string& path, std::size_t most = std::string::
 /// Raises this process's soft limit on descriptors to the hard one, and returns it.
 std::size_t raise_descriptor_limit();
 
+/// Grows the kernel's descriptor table now. Once there are threads, each doubling of it stalls for 10 ms or
+/// more.
+void reserve_descriptors(std::size_t count);
+
 }  // namespace stopdrill

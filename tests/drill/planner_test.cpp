@@ -43,8 +43,8 @@ Stories usual(const Story& handler, const Stories& more = {}) {
 
 }  // namespace
 
-TEST_CASE("a default run starts with its longest drill, and ends once that is decisive") {
-  CHECK(next({}, {}) == "handler quiet keepalive");
+TEST_CASE("a default run starts with the baseline, and ends once that is decisive") {
+  CHECK(next({}, {}) == "quiet handler keepalive");
   CHECK(next({}, {}, {{Drill::handler}}) == "quiet keepalive");
   CHECK(next({}, usual(drained())).empty());
   CHECK(next({}, usual(abrupt())).empty());
@@ -97,7 +97,7 @@ TEST_CASE("the option --drill all leaves out the deploys and what does not apply
 }
 
 TEST_CASE("each --at gets a lifetime") {
-  CHECK(next({.at = {10ms, 1s}}, {}).starts_with("handler@10ms handler@1s quiet"));
+  CHECK(next({.at = {10ms, 1s}}, {}).starts_with("quiet handler@10ms handler@1s"));
 }
 
 TEST_CASE("a worker gets the jobs drill, unless its log has matched nothing") {
