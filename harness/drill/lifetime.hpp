@@ -40,6 +40,9 @@ class Lifetime {
 
   /// Runs the loop until `done`, or for `span`. Throws if the target or a companion ends meanwhile.
   bool await(const std::string& what, Duration span, const std::function<bool()>& done, Duration tick = 20ms);
+  void pause(const std::string& what, Duration span) {
+    await(what, span, [] { return false; });
+  }
   void check_alive(Instance& instance);
 
   /// Runs the pre-stop hook. A plain wait is cut short once `idle` holds, since it does nothing to the

@@ -23,11 +23,7 @@ void Load::stage_for(const Ask& ask, int count, Duration span) {
         return count == 0;
       },
       1ms);
-  life_.await("--at",
-              life_.recorder.now() > all_.back()->work.sent + span
-                  ? 0s
-                  : all_.back()->work.sent + span - life_.recorder.now(),
-              [] { return false; });
+  life_.pause("--at", all_.back()->work.sent + span - life_.recorder.now());
 }
 
 std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outlast) {

@@ -212,7 +212,8 @@ bool has_own_state(const Scenario& scenario) {
   };
   // Every gRPC call is a POST, so the method says nothing; one with an empty message has nothing to write.
   const bool only_reads = scenario.is_safe() || (scenario.protocol == Protocol::grpc && !scenario.data);
-  return (only_reads || scenario.is_worker()) && is_private(scenario.enqueue) && is_private(scenario.after) &&
+  return (only_reads || scenario.is_worker()) && is_private(scenario.target.before) &&
+         is_private(scenario.enqueue) && is_private(scenario.after) &&
          std::ranges::all_of(scenario.dependencies, names_a_service, &Dependency::address) &&
          std::ranges::all_of(scenario.target.volumes, is_private_volume);
 }

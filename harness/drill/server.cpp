@@ -32,7 +32,7 @@ Server::Server(Lifetime& life, Way way)
                          return life.place().owns(one.local);
                        })});
   await_workers();
-  life.await("the target to install its handlers", life.known.pause, [] { return false; });
+  life.pause("the target to install its handlers", life.known.pause);
   check_listener();
 
   if (nginx_) {
@@ -74,7 +74,7 @@ void Server::await_workers() {
   auto& tree = life_.recorder.history.tree;
   if (std::ranges::count_if(tree, std::not_fn(&Process::is_wrapper)) < 2) return;
   const auto is_starting = [](int pid) { return age_of(pid) < 130ms || is_busy(pid); };
-  life_.await("its workers to start", 150ms, [] { return false; });
+  life_.pause("its workers to start", 150ms);
   life_.await(
       "its workers to start", 1500ms,
       [&] { return std::ranges::none_of(life_.instance().pids(), is_starting); }, 10ms);

@@ -98,8 +98,7 @@ bool Worker::await_first_end() {
 
 bool Worker::await_jobs_in_flight() {
   if (const auto at = life_.order.at) {
-    life_.await("--at", std::max<Duration>(0s, history_.requests.front().sent + *at - life_.recorder.now()),
-                [] { return false; });
+    life_.pause("--at", history_.requests.front().sent + *at - life_.recorder.now());
     return true;
   }
   const auto in_flight = [&] {

@@ -94,6 +94,16 @@ std::optional<Cause> from_evidence(const Scenario& scenario, const History& witn
                  "Fail only the readiness route, and serve the rest through the lag. If --path is the "
                  "readiness route, give it as --ready, and choose another --path."};
 
+  const auto is_lost_early = [&](const Work& work) {
+    return work.lost && work.sent < witness.time_of(EventKind::signal);
+  };
+  if (id == FindingId::dropped && witness.name != Drill::frozen &&
+      std::ranges::none_of(witness.requests, is_lost_early))
+    return Cause{
+        "It waits for a fixed time, or only for the requests that it had at the signal, and accepts more "
+        "meanwhile.",
+        ""};
+
   const Process* server = server_in(witness.tree);
   const bool cut = id == FindingId::dropped || id == FindingId::truncated || id == FindingId::unclean_close ||
                    id == FindingId::job_interrupted;

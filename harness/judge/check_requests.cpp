@@ -40,8 +40,7 @@ void dropped(const Case& drill, Faults& faults) {
                                   count_of(std::max(lost.size(), admitted_count(drill)), "request"), known));
   if (!history.event(EventKind::killed) &&
       std::ranges::none_of(lost, [&](const Work* work) { return work->sent < drill.stop_began(); }))
-    fault.evidence.emplace_back(
-        "All were taken on after the signal: it went on accepting work, and did not wait for that.");
+    fault.evidence.emplace_back("All were taken on after the signal.");
   if (drill.has_invented_body(*lost[0]))
     fault.evidence.emplace_back(
         "We held them by withholding a body. If the server waits only for handlers that have begun, real "

@@ -1,5 +1,6 @@
 // One HTTP/1.1 request through libcurl, guarded against the defaults that would hide a loss.
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <unistd.h>
 
 #include "traffic/event_stream.hpp"
@@ -9,6 +10,17 @@ namespace stopdrill {
 namespace {
 
 constexpr std::size_t longest_head = 1 << 18;
+
+bool is_crowd(const Scenario& scenario) { return scenario.concurrency > 256; }
+
+void tune_for_crowd(int fd) {
+  // IP_LOCAL_PORT_RANGE: the kernel then tries odd ports too, which spares a long search past 14,000.
+  const std::uint32_t whole_range = 0xFFFFU << 16;
+  ::setsockopt(fd, IPPROTO_IP, 51, &whole_range, sizeof whole_range);
+  // The request then carries the handshake's last acknowledgement, which saves a packet.
+  const int off = 0;
+  ::setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &off, sizeof off);
+}
 
 class HttpExchange : public Exchange {
  public:
@@ -70,7 +82,7 @@ class HttpExchange : public Exchange {
     easy_->set(CURLOPT_PATH_AS_IS, 1L);
     easy_->set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     easy_->set(CURLOPT_USERAGENT, "stopdrill");
-    if (client_.scenario.concurrency > 256) easy_->set(CURLOPT_BUFFERSIZE, 1024L);
+    if (is_crowd(client_.scenario)) easy_->set(CURLOPT_BUFFERSIZE, 1024L);
     for (const auto& [name, value] : request.headers)
       easy_->add_header(std::string(name).append(": ").append(value));
     if (request.method == "HEAD") easy_->set(CURLOPT_NOBODY, 1L);
@@ -135,10 +147,7 @@ class HttpExchange : public Exchange {
     fd_ = ::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd_ < 0) shortage_ = errno;
     if (kept_) kept_->fd = fd_;
-    // IP_LOCAL_PORT_RANGE: the kernel then tries odd ports too, which spares a long search past 14,000.
-    const std::uint32_t whole_range = 0xFFFFU << 16;
-    if (client_.scenario.concurrency > 256)
-      ::setsockopt(fd_, IPPROTO_IP, 51, &whole_range, sizeof whole_range);
+    if (is_crowd(client_.scenario)) tune_for_crowd(fd_);
     return fd_;
   }
 

@@ -8,7 +8,7 @@ void quiet_worker(Lifetime& life) {
   Worker worker(life, 1);
   if (!worker.await_first_start() || !worker.await_first_end()) return;
   // Its acknowledgement follows the log line.
-  life.await("the worker to be idle", Worker::settling, [] { return false; });
+  life.pause("the worker to be idle", Worker::settling);
   life.pre_stop();
   life.signal();
   life.await_exit();

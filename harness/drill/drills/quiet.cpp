@@ -38,8 +38,7 @@ void quiet(Lifetime& life) {
   if (!answered || !life.brief.stops) return;
 
   // Lets the target see that we have hung up. If it has died of the requests, that takes longer to show.
-  life.await("the target to be idle", first.work.wire == Outcome::completed ? 10ms : 500ms,
-             [] { return false; });
+  life.pause("the target to be idle", first.work.wire == Outcome::completed ? 10ms : 500ms);
   life.pre_stop();
   server.signal();
   server.await_exit();

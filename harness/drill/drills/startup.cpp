@@ -6,8 +6,7 @@ namespace stopdrill::drills {
 void startup(Lifetime& life) {
   life.prepare();
   life.start(!life.scenario.is_worker());
-  life.await("the middle of its start", life.order.at.value_or(life.known.start_time / 2),
-             [] { return false; });
+  life.pause("the middle of its start", life.order.at.value_or(life.known.start_time / 2));
   life.recorder.history.tree = survey(life.instance(), life.order.signal);
   life.signal();
   life.await_exit();
