@@ -125,7 +125,8 @@ Needs Campaign::needs_of(const Order& order) const {
   return {.first = company_ == Company::unknown && on_host,
           .ports = company_ == Company::in_turn,
           .state = heavy || !has_own_state(scenario_),
-          .alone = order.again || company_ == Company::alone};
+          .alone = order.again || (order.attempt == last_attempt && !scenario_.is_worker()) ||
+                   company_ == Company::alone};
 }
 
 void Campaign::see_through(const Attempt& attempt) {

@@ -1,5 +1,7 @@
 #include "drill/load.hpp"
 
+#include "os/processes.hpp"
+
 namespace stopdrill {
 namespace {
 
@@ -15,7 +17,9 @@ Load::Load(Lifetime& life, Client& client, Address server)
     : life_(life),
       client_(client),
       server_(std::move(server)),
-      sockets_(life.instance().sockets()),
+      // The server's end of a Unix connection lives in its client's network namespace, not a container's.
+      own_sockets_(server_.is_unix() && life.recorder.history.container ? Sockets::of() : nullptr),
+      sockets_(own_sockets_ ? own_sockets_.get() : life.instance().sockets()),
       settling_(settling_time(life.scenario, life.recorder.history.witnessed)),
       timer_(life.loop, [this] { tick(); }) {
   if (client.route.explain && sockets_)
@@ -37,7 +41,7 @@ Exchange& Load::send(Ask ask) {
   };
   ++open_;
   ++unread_;
-  if (unsettled_.empty()) timer_.set(200us);
+  wake_at(exchange.work.sent + 200us);
   unsettled_.push_back(&exchange);
   if (ask.hold != Hold::none) held_.push_back(&exchange);
   return exchange;
@@ -45,19 +49,35 @@ Exchange& Load::send(Ask ask) {
 
 void Load::tick() {
   const Time began = life_.recorder.now();
+  const Duration work_before = thread_time();
+  if (began - std::exchange(due_, Time::max()) > 30ms + 50us * open_) last_stall_ = began;
   if (sockets_) sockets_->refresh();
   prove();
   release();
-  // Looking at thousands of sockets must not starve the traffic. Time lost to other processes earns no rest.
-  const Duration rest = std::min<Duration>(4 * (life_.recorder.now() - began), 10us * open_);
   last_tick_ = began;
   if (routed_) arrive();
-  if (unsettled_.empty() && held_.empty() && !routed_) return;
-  Duration wait = std::max<Duration>(unread_ > 0 && began - last_read_ < 200ms ? 500us : 2ms, rest);
-  // The signal is waiting for the last one read to settle.
-  if (unread_ == 0 && !unsettled_.empty() && life_.recorder.history.witnessed)
-    wait = std::min(wait, last_read_ + settling_ - began);
-  timer_.set(wait);
+
+  // Looking at sockets must not starve the traffic, or the other drills.
+  const Duration poll =
+      std::max<Duration>(began - last_read_ < 200ms ? 500us : 2ms, 4 * (thread_time() - work_before));
+  Time next = Time::max();
+  if (unread_ > 0) next = began + poll;
+  for (const Exchange* exchange : unsettled_)
+    if (exchange->work.read || unread_ == 0)
+      next = std::min(next, exchange->work.read.value_or(exchange->work.sent) + settling_);
+  // A crowd settles a few at a time, and a look for each few would cost more than the wait.
+  if (unsettled_.size() > 64) next = std::max(next, began + poll);
+  if (releasing_since_ && !held_.empty())
+    next = std::min(next, std::max(*releasing_since_, held_.front()->work.sent) + hold_);
+  if (routed_) next = std::min(next, began + 5ms);
+  if (next != Time::max()) wake_at(next);
+}
+
+void Load::wake_at(Time time) {
+  const Time now = life_.recorder.now();
+  if (due_ <= time) return;
+  due_ = std::max(time, now);
+  timer_.set(life_.recorder.instant(due_));
 }
 
 void Load::mark_read(Work& work) {
@@ -70,7 +90,10 @@ void Load::prove() {
   // An endless stream is under way only once the application has answered.
   const bool endless = life_.scenario.is_endless();
   const bool by_answer = proxied || endless;
-  if (proxied && !endless && sockets_ && !unsettled_.empty()) prove_by_count();
+  const auto needs_a_look = [&](const Exchange* one) {
+    return !one->done() && (!one->work.read || last_tick_ - *one->work.read >= settling_);
+  };
+  if (proxied && !endless && sockets_ && std::ranges::any_of(unsettled_, needs_a_look)) prove_by_count();
   unread_ = 0;
   std::erase_if(unsettled_, [&](Exchange* exchange) {
     Work& work = exchange->work;
@@ -115,7 +138,7 @@ void Load::keep_arriving(const Ask& ask, std::function<bool()> routed) {
   arrival_ = ask;
   routed_ = std::move(routed);
   next_arrival_ = life_.recorder.now() + 25ms;
-  timer_.set(1ms);
+  wake_at(life_.recorder.now());
 }
 
 void Load::arrive() {
@@ -123,7 +146,10 @@ void Load::arrive() {
   const bool capped = !scenario.is_safe();
   if (!routed_() || (capped && arrivals_ >= most_unsafe_arrivals)) {
     routed_ = nullptr;
-    life_.recorder.note(EventKind::routing_ended);
+    // The last arrivals are those that show whether it waits for what it accepts, unless we chose the end.
+    const bool deploy = life_.order.name == Drill::reload || life_.order.name == Drill::rollout;
+    if (life_.recorder.note(EventKind::routing_ended) - 100ms < last_stall_ && !deploy)
+      life_.recorder.note(EventKind::stalled);
     return;
   }
   const Time now = life_.recorder.now();
@@ -134,13 +160,14 @@ void Load::arrive() {
   // Half of the capped number is spread over all the time that the target may yet take.
   const Duration longest = scenario.grace_period() + scenario.routing_lag().value_or(0s);
   const bool sparing = capped && ++arrivals_ > most_unsafe_arrivals / 2;
-  next_arrival_ = now + std::max<Duration>(25ms, sparing ? longest / (most_unsafe_arrivals / 2) : 0s);
+  next_arrival_ = std::max(next_arrival_, now - 5ms) +
+                  std::max<Duration>(25ms, sparing ? longest / (most_unsafe_arrivals / 2) : 0s);
 }
 
 void Load::release_after(Duration span) {
   releasing_since_ = life_.recorder.now();
   hold_ = span;
-  timer_.set(0s);
+  wake_at(life_.recorder.now());
 }
 
 void Load::release() {
@@ -155,6 +182,10 @@ void Load::release() {
 bool Load::pins(std::uint64_t length) {
   return sockets_ &&
          std::ranges::any_of(held_, [&](Exchange* exchange) { return exchange->pins(*sockets_, length); });
+}
+
+void Load::leave_streams() {
+  for (const auto& exchange : all_) exchange->leave();
 }
 
 void Load::record() {

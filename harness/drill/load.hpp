@@ -38,12 +38,16 @@ class Load {
   /// Called when one of the requests ends.
   std::function<void(const Exchange&)> on_done;
   std::size_t open() const { return open_; }
+  /// Hangs up on the endless streams that are still in good order.
+  void leave_streams();
   /// Gives up on what is still open, and writes everything into the history.
   void record();
 
  private:
   void send_batch(const Ask& ask, int& left, std::size_t most_unread);
   void tick();
+  /// Has `tick` called by then.
+  void wake_at(Time time);
   void prove();
   void prove_by_count();
   void mark_read(Work& work);
@@ -53,6 +57,7 @@ class Load {
   Lifetime& life_;
   Client& client_;
   const Address server_;
+  std::unique_ptr<Sockets> own_sockets_;
   Sockets* const sockets_;
   const Duration settling_;
   Timer timer_;
@@ -64,6 +69,8 @@ class Load {
   std::size_t first_open_ = 0;
   std::vector<std::uint64_t> bystanders_;  ///< Connections to the target that are not the proxy's.
   bool queued_ = false;                    ///< Behind the proxy, a request has had to wait unread.
+  Time due_ = Time::max();
+  std::optional<Time> last_stall_;  ///< When a tick last came much too late.
   Time last_tick_{};
   Time last_read_{};
 

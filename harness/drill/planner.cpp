@@ -37,11 +37,11 @@ class Planner {
       add_if_chosen({Drill::jobs, Drill::handler, Drill::routing, Drill::keepalive, Drill::head,
                      Drill::frozen, Drill::silent, Drill::twice, Drill::rollout});
     if (series_.reloads) add(Drill::reload);
+    add_attempts();
     if (series_.stops && find(Drill::quiet)) {
       add_if_chosen({Drill::dependency, Drill::upload, Drill::download, Drill::stuck, Drill::startup});
       add_next_hold();
     }
-    add_attempts();
     if (steps_.empty() && started_.size() == ended_.size()) add_confirmations();
     return steps_;
   }
@@ -134,14 +134,24 @@ class Planner {
       if (applies(drill) && !find(drill)) return add(drill);
   }
 
+  bool deserves_another_attempt(const History& history) const {
+    if (history.event(EventKind::none_waiting)) return true;
+    if (history.attempt >= last_attempt || history.mark == Mark::fail || history.controls) return false;
+    if (history.event(EventKind::stalled)) return history.name != Drill::keepalive;
+    // A route this slow can be caught in flight, unless the machine is very busy.
+    if (history.name == Drill::handler)
+      return !history.unstaged.empty() && std::ranges::any_of(history.requests, [](const Work& work) {
+        return work.wire == Outcome::completed && work.ended - work.sent >= 150ms;
+      });
+    // Thawed, one thread may answer before another takes the signal that kills them both.
+    return history.name == Drill::frozen && !round_.decisive && history.exit &&
+           history.exit->signal == history.signal &&
+           std::ranges::count(history.requests, Outcome::completed, &Work::wire) > 0;
+  }
+
   void add_attempts() {
     for (const History* history : ended_) {
-      // Thawed, one thread may answer before another takes the signal that kills them both.
-      const bool outran_death = history->name == Drill::frozen && history->exit &&
-                                history->exit->signal == history->signal && !round_.decisive &&
-                                history->attempt < 3 && !history->requests.empty() &&
-                                history->requests.back().wire == Outcome::completed;
-      if (!outran_death && !history->event(EventKind::none_waiting)) continue;
+      if (!deserves_another_attempt(*history)) continue;
       Order order = *history;
       ++order.attempt;
       add(order, known_);

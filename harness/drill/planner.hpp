@@ -27,6 +27,9 @@ struct Step {
 /// A worker that takes on this many jobs at once is tested with none waiting.
 inline constexpr int most_jobs = 100;
 
+/// A drill that a busy machine spoils is tried again, in the end alone.
+inline constexpr int last_attempt = 2;
+
 /// The drills of one repeat and one signal. They share a baseline.
 struct Series {
   int repeat = 0;

@@ -72,6 +72,7 @@ BOOST_DEFINE_ENUM_CLASS(EventKind,
                         delivered,          // just after sending the first
                         listener_closed,    //
                         routing_ended,      // no new work is sent from here on
+                        stalled,            // we were kept off the processor just before that
                         stayed_ready,       // the last readiness probe that succeeded after the signal
                         unready,            // the first that did not
                         goaway,             //

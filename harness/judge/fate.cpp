@@ -90,7 +90,8 @@ Fate Case::fate_of_lost(const Work& work) const {
   const bool sent_before = work.sent < history.time_of(EventKind::signal);
   if (work.unprocessed) {
     // A client retries a refused stream by itself, on a new connection.
-    const bool stream_refused = scenario.is_http2() && work.reused && !history.proxied;
+    const bool stream_refused = scenario.is_http2() && !history.proxied &&
+                                (work.reused || (work.close_notice && is_deploy(history.name)));
     return routed(work) && !stream_refused ? Fate::turned_away : Fate::raced;
   }
   if (work.answered)

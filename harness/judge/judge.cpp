@@ -74,7 +74,7 @@ std::string why_passed(const Scenario& scenario, const Round& round) {
                : "Its only faults are allowed ones.";
   const std::string signal = "SIG" + name_of(round.proof->signal);
   const std::string drain = show(round.proof->drain_shown.value_or(0s));
-  if (round.baseline.endless)
+  if (round.baseline.endless && round.proof->name != Drill::reload)
     return fmt::format("It ended its streams cleanly, within {} of {}.", drain, signal);
   if (round.proof->name == Drill::routing || round.proof->name == Drill::rollout ||
       round.proof->name == Drill::reload)

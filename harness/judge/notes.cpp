@@ -80,6 +80,9 @@ std::vector<std::string> notes_on(const Result& result) {
           !baseline.endless && (!baseline.body || differs_from(baseline, result)))
         add("The response body varies, so only its status and rough length were compared. --expect-body "
             "checks more.");
+    if (platform_named(scenario.platform).repeats_signal &&
+        !std::ranges::count(result.drills, Drill::twice, &History::name))
+      add("This platform may repeat its signal, which was not tested: --drill all includes `twice`.");
     if (history.name == Drill::rollout && history.unstaged.empty()) add(retries_in(scenario, history));
     if (const Event* hook = history.event(EventKind::hook_ended); hook && !hook->detail.empty())
       add("The signal followed a failed pre-stop hook, which " + hook->detail);

@@ -64,6 +64,8 @@ Proof proof_of(const Case& drill) {
   const auto began = drill.stop_began();
   if (!history.unstaged.empty()) return {.lack = history.unstaged};
   if (!began) return {};
+  if (history.event(EventKind::stalled))
+    return {.lack = "the machine was too busy to keep requests arriving"};
   if (drill.has(Fate::declined)) return {.lack = "it declined an unfinished request, which is allowed"};
   if (drill.has(Fate::natural)) return {.lack = "the same happens with no signal"};
   if (history.name == Drill::frozen) return {.lack = "a frozen target can only be shown to fail"};

@@ -165,8 +165,7 @@ class Assessor {
     bool allowed_loss = false;
     for (const auto& shown : round_.faults) {
       failed |= shown.severity == Severity::error;
-      allowed_loss |= is_loss(shown.fault.id) && (std::ranges::count(scenario_.allow, shown.fault.id) ||
-                                                  chosen == std::vector{Drill::twice});
+      allowed_loss |= is_loss(shown.fault.id) && std::ranges::count(scenario_.allow, shown.fault.id) > 0;
     }
     round_.decisive = failed || round_.proof || exits_only || allowed_loss;
     const bool passed = round_.decisive && round_.doubts.empty() && round_.wanted.empty();

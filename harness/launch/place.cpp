@@ -1,5 +1,7 @@
 #include "launch/place.hpp"
 
+#include <sys/stat.h>
+
 #include "launch/container.hpp"
 #include "launch/image.hpp"
 #include "text/error.hpp"
@@ -35,10 +37,18 @@ int Place::port(std::string_view name) {
   return ports_.try_emplace(std::string(name)).first->second.number();
 }
 
+std::string Place::tmp() {
+  if (program_.image.empty()) return folder_.path();
+  // The container's user may be anyone. On this machine, the private folder around it keeps others out.
+  std::string shared = folder_.path() + "/shared";
+  if (::mkdir(shared.c_str(), 0700) == 0) ::chmod(shared.c_str(), 0777);
+  return shared;
+}
+
 std::string Place::fill(const std::string& text, const Names& names) {
   return fill_placeholders(text, [&](std::string_view name) -> std::optional<std::string> {
     if (const auto known = names.find(name); known != names.end()) return known->second;
-    if (name == "tmp") return folder_.path();
+    if (name == "tmp") return tmp();
     if (name.starts_with("port") && name.size() <= 6 && name.find_first_not_of("0123456789", 4) == name.npos)
       return std::to_string(port(name));
     return std::nullopt;
@@ -78,7 +88,7 @@ std::unique_ptr<Instance> Place::start(bool serves) {
   }
   if (program.image.empty()) return std::make_unique<Child>(loop_, guardian_, program);
 
-  if (folder_.exists()) program.volumes.push_back(folder_.path() + ":" + folder_.path());
+  if (folder_.exists()) program.volumes.push_back(tmp() + ":" + tmp());
   return std::make_unique<Container>(loop_, guardian_, program);
 }
 

@@ -49,6 +49,7 @@ class Place {
   std::string fill(const std::string& text, const Names& names);
   Program resolve(Program program, const Names& names);
   int port(std::string_view name);
+  std::string tmp();
 
   Loop& loop_;
   const Guardian& guardian_;

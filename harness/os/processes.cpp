@@ -29,6 +29,12 @@ std::vector<fs::path> threads_of(int pid) {
   return entries(proc(pid) + "/task", gone);
 }
 
+Duration time_on(clockid_t clock) {
+  timespec now{};
+  ::clock_gettime(clock, &now);
+  return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec / 1000);
+}
+
 /// The rest of the line that starts with `name` in a status file.
 std::string field(const std::string& status, const std::string& name) {
   const auto at = status.find("\n" + name + ":\t");
@@ -78,11 +84,10 @@ Duration age_of(int pid) {
   std::istringstream fields(text.substr(text.rfind(')') + 1));
   std::string ticks;
   for (int skipped = 0; skipped < 20; ++skipped) fields >> ticks;
-  timespec now{};
-  ::clock_gettime(CLOCK_BOOTTIME, &now);
-  return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec / 1000) -
-         Duration(1s) * std::atoll(ticks.c_str()) / ::sysconf(_SC_CLK_TCK);
+  return time_on(CLOCK_BOOTTIME) - Duration(1s) * std::atoll(ticks.c_str()) / ::sysconf(_SC_CLK_TCK);
 }
+
+Duration thread_time() { return time_on(CLOCK_THREAD_CPUTIME_ID); }
 
 std::string command_of(int pid) {
   std::string text = read_start(proc(pid) + "/cmdline", 1 << 17);

@@ -30,6 +30,9 @@ bool is_busy(int pid);
 /// How long ago it started, to 10 ms.
 Duration age_of(int pid);
 
+/// The processor time that this thread has used.
+Duration thread_time();
+
 /// Its arguments, joined by spaces.
 std::string command_of(int pid);
 

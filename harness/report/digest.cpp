@@ -11,7 +11,8 @@ constexpr std::size_t lines_shown = 10;
 
 auto place_of(const Scenario& scenario, const Order& order) {
   const auto signal = std::ranges::find(scenario.signals, order.signal) - scenario.signals.begin();
-  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.attempt, order.again);
+  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.attempt,
+                    order.again);
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ std::string label_of(const Scenario& scenario, const Order& order) {
   if (order.at) label += " at " + show(*order.at);
   if (order.controls) label += " control";
   if (order.attempt > 0) label += " #" + std::to_string(order.attempt + 1);
- return order.again ? label + " again" : label;
+  return order.again ? label + " again" : label;
 }
 
 bool confirms(const Order& order) { return order.again || order.name == Drill::control; }
@@ -77,7 +78,11 @@ std::vector<std::string> last_lines(const Result& result) {
   std::vector<std::string> lines = result.error_log;
   if (const History* history = telling_drill(result);
       history && lines.empty() && result.verdict == Verdict::fail)
-    for (const LogLine& line : history->log) lines.push_back(line.cut ? line.text + "…" : line.text);
+    for (const LogLine& line : history->log)
+      // A worker's replacement logs into the same history.
+      if (!result.scenario.is_worker() ||
+          line.at < history->time_of(EventKind::replaced).value_or(Time::max()))
+        lines.push_back(line.cut ? line.text + "…" : line.text);
   if (lines.size() > lines_shown) lines.erase(lines.begin(), lines.end() - lines_shown);
   return lines;
 }

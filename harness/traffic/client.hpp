@@ -47,6 +47,8 @@ class Exchange {
   void release();
   /// Gives up on it, as a time-out.
   void abandon();
+  /// Hangs up on an endless stream that is still in good order, as completed.
+  void leave();
 
   bool done() const { return done_; }
   const Ask& ask() const { return ask_; }

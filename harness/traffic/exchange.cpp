@@ -35,6 +35,10 @@ void Exchange::release() {
 
 void Exchange::abandon() { finish(Outcome::timeout, CURLE_OPERATION_TIMEDOUT); }
 
+void Exchange::leave() {
+  if (work.answered) finish(Outcome::completed, CURLE_OK);
+}
+
 void Exchange::begin_response() {
   if (work.answered) return;
   work.answered = client_.recorder.now();

@@ -45,13 +45,24 @@ Stories usual(const Story& handler, const Stories& more = {}) {
 
 TEST_CASE("a default run starts with the baseline, and ends once that is decisive") {
   CHECK(next({}, {}) == "quiet handler keepalive");
-  CHECK(next({}, {}, {{Drill::handler}}) == "quiet keepalive");
+  CHECK(next({}, {}, {{Drill::quiet}}) == "handler keepalive");
   CHECK(next({}, usual(drained())).empty());
   CHECK(next({}, usual(abrupt())).empty());
 }
 
 TEST_CASE("where instances share state, the baseline comes first") {
   CHECK(next({.method = "POST"}, {}).starts_with("quiet "));
+}
+
+TEST_CASE("a drill that a busy machine spoiled proves nothing, and is attempted again") {
+  const Story stalled = drained().at(1s, EventKind::stalled);
+  CHECK(next({}, usual(stalled)) == "handler");
+  const Story second = Story(stalled).set(&History::attempt, 1);
+  CHECK(next({}, usual(stalled, {drained().set(&History::attempt, 1)})).empty());
+  CHECK(next({}, usual(stalled, {second, Story(stalled).set(&History::attempt, last_attempt)})) == "upload");
+
+  const Request slow = Request::read(-400ms).answered(-100ms);
+  CHECK(next({}, usual(unstaged(Drill::handler).with(slow))) == "handler");
 }
 
 TEST_CASE("a quick route is held by one means after another, until one is decisive") {

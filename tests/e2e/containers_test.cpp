@@ -89,6 +89,17 @@ spec:
   });
 }
 
+TEST_CASE_METHOD(Containers, "a container's user, whoever it is, can put a socket in {tmp}") {
+  NEEDS("jq", "nginx", "can:docker info", "can:test $(id -u) = 0");
+  build_images();
+  check({"--user 1000 --via nginx --drill handler --unix-socket {tmp}/a.sock" + slow + image +
+             "-- drain --unix-socket {tmp}/a.sock",
+         pass,
+         "",
+         {},
+         {R"(drill("handler").in_flight == 8)"}});
+}
+
 TEST_CASE_METHOD(Containers, "a container that cannot be tested exits 4 and says what to do") {
   NEEDS("jq", "can:docker info");
   build_images();

@@ -234,9 +234,10 @@ TEST_CASE_METHOD(Sandbox, "a warning fails only a strict run") {
 
 TEST_CASE_METHOD(Sandbox, "a fault in one repeat fails the run") {
   NEEDS("jq");
-  // With one instance at a time, the first to start is the handler drill of the first repeat.
+  // With one instance at a time, the second to start is the handler drill of the first repeat.
   check({"--repeat 3 --jobs 1 --drill handler" + slow +
-             "-- sh -c 'mkdir once && exec stopdrill-target unawaited; exec stopdrill-target drain'",
+             "-- sh -c 'mkdir first || ! mkdir second || exec stopdrill-target unawaited; "
+             "exec stopdrill-target drain'",
          fail,
          "dropped",
          {"1 of 3"},

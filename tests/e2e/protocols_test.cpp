@@ -40,6 +40,16 @@ TEST_CASE_METHOD(Protocols, "gRPC and streams go through nginx") {
   });
 }
 
+TEST_CASE_METHOD(Protocols, "a stream that stays open through a reload is no loss") {
+  NEEDS("jq", "node");
+  output_of("echo 'process.on(\"SIGHUP\", () => {})' >reloads.js");
+  const std::string reload = "--drill reload --protocol sse --path /events -- node ";
+  check_all({
+      {reload + "--require ./reloads.js sse.js drain"},
+      {reload + "sse.js drain", fail, "refused-while-routed truncated", {"instead of reloading"}},
+  });
+}
+
 TEST_CASE_METHOD(Sandbox, "a Unix socket is reached directly and through nginx") {
   NEEDS("jq", "nginx");
   const auto on = [](const std::string& strategy) {

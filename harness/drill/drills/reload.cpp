@@ -27,6 +27,10 @@ void reload(Lifetime& life) {
     return looked - changed > (instance.gone() ? 100ms : 1s);
   });
   reloading = false;
+  if (instance.gone())
+    life.await_exit();
+  else if (life.scenario.is_endless())
+    server.load().leave_streams();
   server.await_answers();
   life.site().check();
 }
