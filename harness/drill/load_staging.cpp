@@ -38,9 +38,9 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
     // A server that takes one request at a time will never read them all.
     const bool stalled = now - last_read_ > 100ms;
     send_batch(ask, count, stalled ? SIZE_MAX : window);
-    const auto ours = std::ranges::subrange(all_.begin() + std::ptrdiff_t(first), all_.end());
+    const auto ours = all_.begin() + std::ptrdiff_t(first);
     if (withheld &&
-        std::ranges::any_of(ours, [](const auto& one) { return one->work.answered || one->done(); }))
+        std::any_of(ours, all_.end(), [](const auto& one) { return one->work.answered || one->done(); }))
       failure = ask.hold == Hold::dependency ? "the route answered without waiting for a dependency"
                                              : "the server answered before the request was whole";
     else if (open_ == 0 && count == 0)
@@ -49,7 +49,7 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
     if (failure || count > 0) return failure.has_value();
 
     while (all_[oldest]->done() && oldest + 1 < all_.size()) ++oldest;
-    const bool some_ended = open_ < ours.size();
+    const bool some_ended = open_ < all_.size() - first;
     if (!some_ended && !unsettled_.empty() && !(stalled && unread_ == unsettled_.size())) return false;
     return std::any_of(all_.begin() + std::ptrdiff_t(oldest), all_.end(), [&](const auto& one) {
       return !one->done() && one->work.settled && now - one->work.read.value_or(one->work.sent) >= outlast;

@@ -1,4 +1,5 @@
 #include <curl/curl.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -124,8 +125,9 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
                        instance.log().tail());
     if (work.wire != Outcome::timeout || last_answer.empty()) last_answer = what_it_got(work);
     if (Clock::now() >= deadline)
-      throw cannot_run("the target was not ready within " + show(scenario.start_timeout) + ": " + check +
-                           " got " + last_answer + ". Check --ready and --protocol, or raise --start-timeout",
+      throw cannot_run(fmt::format("the target was not ready within {}: {} got {}. Check --ready and "
+                                   "--protocol, or raise --start-timeout",
+                                   show(scenario.start_timeout), check, last_answer),
                        instance.log().tail());
     life.loop.pass(
         std::chrono::duration_cast<Duration>(std::clamp<Clock::duration>(waited / 10, 2ms, 100ms)));

@@ -67,7 +67,8 @@ Guess wrapper_in_container(const Clues& clues) {
   return Cause{
       fmt::format(
           "{} reached `{}`, not the server. That exited {}, which ended the container, so {} got SIGKILL.",
-          clues.signal, short_name(first), clues.exit.code.value_or(0), short_name(*clues.server)),
+          clues.signal, short_name(first), clues.exit.code.value_or(0), short_name(*clues.server)) +
+          (clues.exit.code == 143 ? " The exit 143 looks clean, but is not." : ""),
       fix};
 }
 

@@ -52,9 +52,14 @@ Fd command_file(const Program& program) {
                       : name.find('/') == std::string::npos ? " on PATH"
                                                             : ""));
 
-  std::string text = program.cwd + '\0' + std::to_string(program.command.size() - 1) + '\0' + path + '\0';
-  for (std::size_t i = 1; i < program.command.size(); ++i) text.append(program.command[i].c_str()) += '\0';
-  for (const auto& [key, value] : environment) text.append(key).append("=").append(value.c_str()) += '\0';
+  std::string text;
+  // A word ends at its first NUL, as it would for exec.
+  const auto add = [&](std::string_view word) { text.append(word.substr(0, word.find('\0'))) += '\0'; };
+  add(program.cwd);
+  add(std::to_string(program.command.size() - 1));
+  add(path);
+  std::for_each(program.command.begin() + 1, program.command.end(), add);
+  for (const auto& [key, value] : environment) add(std::string(key).append("=").append(value));
   Fd file = checked(::memfd_create("command", MFD_CLOEXEC), "start " + name);
   if (::write(file.get(), text.data(), text.size()) != std::ssize(text)) fail_to("start " + name);
   return file;
@@ -169,7 +174,7 @@ void Child::signal(Signal signal, Reach reach) {
 std::vector<int> Child::pids() {
   if (gone_) return {};
   auto found = descendants_of(keeper_);
-  std::ranges::stable_partition(found, [&](int pid) { return pid == pid_; });
+  std::stable_partition(found.begin(), found.end(), [&](int pid) { return pid == pid_; });
   return found;
 }
 

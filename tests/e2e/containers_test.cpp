@@ -92,8 +92,8 @@ spec:
 TEST_CASE_METHOD(Containers, "a container's user, whoever it is, can put a socket in {tmp}") {
   NEEDS("jq", "nginx", "can:docker info", "can:test $(id -u) = 0");
   build_images();
-  check({"--user 1000 --via nginx --drill handler --unix-socket {tmp}/a.sock" + slow + image +
-             "-- drain --unix-socket {tmp}/a.sock",
+  check({"--user 1000 --via nginx --drill handler --unix-socket {tmp}/a.sock" + slow +
+             "--image stopdrill-example:exec -- drain --unix-socket {tmp}/a.sock",
          pass,
          "",
          {},

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Collection, Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -53,7 +53,7 @@ class Watch:
         self._listeners |= listening & set().union(*map(socket_inodes, self.mark.processes()))
 
     def _look(self) -> dict[str, list[str]]:
-        found = (
+        found: tuple[Collection[object], ...] = (
             self.mark.processes(),
             self.mark.containers() if self._has_containers else [],
             self._listeners & listener_inodes(),
