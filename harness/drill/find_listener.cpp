@@ -7,6 +7,7 @@ namespace {
 /// One entry a port or path, IPv4 before IPv6.
 std::vector<Address> distinct(const std::vector<Socket>& sockets) {
   std::vector<Address> found;
+  found.reserve(sockets.size());
   for (const Socket& socket : sockets) found.push_back(socket.local);
   const auto key = [](const Address& address) {
     return std::pair(address.port, address.is_unix() ? address.host : "");

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Collection, Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from xml.etree import ElementTree
 
