@@ -139,10 +139,12 @@ class Planner {
     if (history.attempt >= last_attempt || history.mark == Mark::fail || history.controls) return false;
     if (history.event(EventKind::stalled)) return history.name != Drill::keepalive;
     // A route this slow can be caught in flight, unless the machine is very busy.
-    if (history.name == Drill::handler)
-      return !history.unstaged.empty() && std::ranges::any_of(history.requests, [](const Work& work) {
-        return work.wire == Outcome::completed && work.ended - work.sent >= 150ms;
-      });
+    const bool missed =
+        history.name == Drill::rollout ? history.mark == Mark::unproved : !history.unstaged.empty();
+    if (history.name == Drill::handler || history.name == Drill::rollout)
+      return missed && std::ranges::any_of(history.requests, [](const Work& work) {
+               return work.wire == Outcome::completed && work.ended - work.sent >= 150ms;
+             });
     // Thawed, one thread may answer before another takes the signal that kills them both.
     return history.name == Drill::frozen && !round_.decisive && history.exit &&
            history.exit->signal == history.signal &&

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "history/nginx_config.hpp"
+#include "os/processes.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
@@ -59,6 +60,8 @@ void Nginx::switch_to(const Address& upstream, std::function<void()> switched) {
 void Nginx::await_switch() {
   await("reload", [&] { return switched_; });
 }
+
+bool Nginx::is_idle() { return std::ranges::none_of(child_->pids(), is_busy); }
 
 /// An error reads: `DATE [error] PID#TID: *CONNECTION REASON, client: ...`
 void Nginx::read(std::string_view line) {

@@ -4,6 +4,25 @@
 
 namespace stopdrill::drills {
 
+namespace {
+
+/// A retiring nginx worker still forwards what it has accepted, so the old instance is out only once that has
+/// reached it and been read.
+void await_last_request(Lifetime& life, Server& server) {
+  server.nginx().await_switch();
+  life.pause("nginx to let go", 20ms);
+  Sockets* sockets = life.instance().sockets();
+  const auto is_through = [&] {
+    if (!server.nginx().is_idle()) return false;
+    if (!sockets) return true;
+    sockets->refresh();
+    return std::ranges::all_of(sockets->connections(server.found().address), &Socket::consumed);
+  };
+  life.await("nginx to let go", 200ms, is_through, 2ms);
+}
+
+}  // namespace
+
 /// Under steady traffic through nginx, a second instance takes over and the first is stopped.
 void rollout(Lifetime& life) {
   const Scenario& scenario = life.scenario;
@@ -37,7 +56,7 @@ void rollout(Lifetime& life) {
     });
   });
   take_out.set(lag);
-  if (lag == 0s) server.nginx().await_switch();
+  if (lag == 0s) await_last_request(life, server);
   life.pre_stop([] { return false; });
   server.signal();
   life.await_exit();
