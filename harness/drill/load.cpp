@@ -50,7 +50,7 @@ Exchange& Load::send(Ask ask) {
 void Load::tick() {
   const Time began = life_.recorder.now();
   const Duration work_before = thread_time();
-  if (began - std::exchange(due_, Time::max()) > 30ms + 50us * open_) last_stall_ = began;
+  due_ = Time::max();
   if (sockets_) sockets_->refresh();
   prove();
   release();
@@ -137,6 +137,7 @@ void Load::prove_by_count() {
 void Load::keep_arriving(const Ask& ask, std::function<bool()> routed) {
   arrival_ = ask;
   routed_ = std::move(routed);
+  last_turn_ = life_.recorder.now();
   next_arrival_ = life_.recorder.now() + 25ms;
   wake_at(life_.recorder.now());
 }
@@ -144,7 +145,10 @@ void Load::keep_arriving(const Ask& ask, std::function<bool()> routed) {
 void Load::arrive() {
   const Scenario& scenario = life_.scenario;
   const bool capped = !scenario.is_safe();
-  if (!routed_() || (capped && arrivals_ >= most_unsafe_arrivals)) {
+  const bool over = !routed_() || (capped && arrivals_ >= most_unsafe_arrivals);
+  const Time now = life_.recorder.now();
+  if (now - std::exchange(last_turn_, now) > 45ms + 50us * open_) last_stall_ = now;
+  if (over) {
     routed_ = nullptr;
     // The last arrivals are those that show whether it waits for what it accepts, unless we chose the end.
     const bool deploy = life_.order.name == Drill::reload || life_.order.name == Drill::rollout;
@@ -152,7 +156,6 @@ void Load::arrive() {
       life_.recorder.note(EventKind::stalled);
     return;
   }
-  const Time now = life_.recorder.now();
   // The number beyond -c is bounded too, so that a large -c stays within our descriptors.
   const auto concurrency = static_cast<std::size_t>(scenario.concurrency);
   if (now < next_arrival_ || open_ >= std::min(4 * concurrency, concurrency + 256)) return;

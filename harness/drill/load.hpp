@@ -70,7 +70,8 @@ class Load {
   std::vector<std::uint64_t> bystanders_;  ///< Connections to the target that are not the proxy's.
   bool queued_ = false;                    ///< Behind the proxy, a request has had to wait unread.
   Time due_ = Time::max();
-  std::optional<Time> last_stall_;  ///< When a tick last came much too late.
+  std::optional<Time> last_stall_;  ///< When arrivals were last looked after much too late.
+  Time last_turn_{};
   Time last_tick_{};
   Time last_read_{};
 

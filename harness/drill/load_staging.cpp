@@ -61,6 +61,11 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
     failure = "the server had read no request after " + show(life_.recorder.now() - began);
   if (!failure) return std::nullopt;
 
+  // If the requests have killed it, that must show before a drill goes on to signal.
+  const auto was_cut = [](const auto& one) { return one->done() && one->work.wire != Outcome::completed; };
+  if (ask.hold == Hold::none && std::ranges::any_of(all_, was_cut))
+    life_.pause("the target to be idle", 500ms);
+
   // A body left unfinished would delay the exit, and spoil the next attempt.
   for (Exchange* exchange : held_) exchange->release();
   if (ask.hold != Hold::dependency) life_.loop.within(100ms, [&] { return open_ == 0; });

@@ -137,7 +137,7 @@ class Planner {
   bool deserves_another_attempt(const History& history) const {
     if (history.event(EventKind::none_waiting)) return true;
     if (history.attempt >= last_attempt || history.mark == Mark::fail || history.controls) return false;
-    if (history.event(EventKind::stalled)) return history.name != Drill::keepalive;
+    if (history.event(EventKind::stalled)) return history.mark == Mark::unproved;
     // A route this slow can be caught in flight, unless the machine is very busy.
     const bool missed =
         history.name == Drill::rollout ? history.mark == Mark::unproved : !history.unstaged.empty();

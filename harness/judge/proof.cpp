@@ -29,6 +29,15 @@ bool may_have_been_blocked(const Case& drill) {
   return queued && lost_unread;
 }
 
+/// A stall of ours hides nothing if our first look found the listener closed and the target still draining.
+bool was_blurred(const History& history) {
+  const auto stalled = history.time_of(EventKind::stalled);
+  if (!stalled) return false;
+  const auto is_arrival = [&](const Work& work) { return work.sent > history.time_of(EventKind::signal); };
+  return std::ranges::any_of(history.requests, is_arrival) ||
+         history.time_of(EventKind::exited) < *stalled + 50ms;
+}
+
 /// A hold counts only if the request stayed unanswered until we released it.
 bool was_held(const Work& work) {
   if (work.hold != Hold::body && work.hold != Hold::head) return true;
@@ -64,8 +73,7 @@ Proof proof_of(const Case& drill) {
   const auto began = drill.stop_began();
   if (!history.unstaged.empty()) return {.lack = history.unstaged};
   if (!began) return {};
-  if (history.event(EventKind::stalled))
-    return {.lack = "the machine was too busy to keep requests arriving"};
+  if (was_blurred(history)) return {.lack = "the machine was too busy to keep requests arriving"};
   if (drill.has(Fate::declined)) return {.lack = "it declined an unfinished request, which is allowed"};
   if (drill.has(Fate::natural)) return {.lack = "the same happens with no signal"};
   if (history.name == Drill::frozen) return {.lack = "a frozen target can only be shown to fail"};
