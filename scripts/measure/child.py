@@ -20,13 +20,13 @@ class Failure(Exception):
     """A measurement could not be taken."""
 
 
-def poll(what: str, attempt: Callable[[], T | None], limit: float = 30) -> T:
-    """Tries every millisecond, and returns the first true result."""
+def poll(what: str, attempt: Callable[[], T | None], limit: float = 30, pause: float = 0.001) -> T:
+    """Tries again and again, and returns the first true result."""
     deadline = time.monotonic() + limit
     while not (result := attempt()):
         if time.monotonic() > deadline:
             raise Failure(f"waited {limit:g} s for {what}")
-        time.sleep(0.001)
+        time.sleep(pause)
     return result
 
 

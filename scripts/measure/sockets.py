@@ -3,6 +3,7 @@
 import os
 import socket
 import struct
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -48,8 +49,8 @@ def descriptor_count(pid: int) -> int:
     return os.stat(folder).st_size or len(os.listdir(folder))
 
 
-def dump_connections(port: int, family: int = socket.AF_INET) -> bytes:
-    """sock_diag's record of the connections to a local port, with their tcp_info."""
+def read_requests(port: int, family: int = socket.AF_INET) -> list[float]:
+    """When the last bytes came, on each connection to a local port whose owner has read all that it got."""
     sock_diag, by_family, request_dump, with_info, done = 4, 20, 0x301, 2, 3
     request = struct.pack("BBBxI", family, socket.IPPROTO_TCP, with_info, 1 << ESTABLISHED)
     request += struct.pack(">H46x", port)
@@ -57,25 +58,31 @@ def dump_connections(port: int, family: int = socket.AF_INET) -> bytes:
     with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, sock_diag) as link:
         link.send(struct.pack("IHH8x", 16 + len(request), by_family, request_dump) + request)
         while (kind := struct.unpack_from("4xH", chunk := link.recv(65536))[0]) == by_family:
-            chunks.append(chunk)
+            chunks.append((time.monotonic(), chunk))
     if kind != done:
         raise OSError("the kernel has no sock_diag for TCP")
-    return b"".join(chunks)
+    return [seen - age for seen, chunk in chunks for age in _ages_of_read(chunk)]
 
 
-def count_read(dump: bytes) -> int:
-    """How many connections of a dump have received something, and have nothing left unread."""
-    unread_at, attributes_at, info_kind, received_at = 72, 88, 2, 128
-    count = message = 0
+def _ages_of_read(dump: bytes) -> Iterator[float]:
+    unread_at, attributes_at, info_kind, quiet_ms_at, received_at = 72, 88, 2, 52, 128
+    message = 0
     while message < len(dump):
         end = message + struct.unpack_from("I", dump, message)[0]
         (unread,) = struct.unpack_from("I", dump, message + unread_at)
         attribute = message + attributes_at
-        while attribute < end:
+        while attribute < end and not unread:
             length, kind = struct.unpack_from("HH", dump, attribute)
-            if kind == info_kind:
-                (received,) = struct.unpack_from("Q", dump, attribute + 4 + received_at)
-                count += received > 0 and unread == 0
+            if kind == info_kind and struct.unpack_from("Q", dump, attribute + 4 + received_at)[0]:
+                yield struct.unpack_from("I", dump, attribute + 4 + quiet_ms_at)[0] / 1000
             attribute += (length + 3) & ~3
         message = end
-    return count
+
+
+def has_room_for_connections() -> bool:
+    """Whether the firewall's table of connections, if there is one, is under half full.
+
+    It keeps each for two minutes after its end, and drops new ones when it is full.
+    """
+    count, most = (Path(f"/proc/sys/net/netfilter/nf_conntrack_{name}") for name in ("count", "max"))
+    return not count.exists() or 2 * int(count.read_text()) < int(most.read_text())

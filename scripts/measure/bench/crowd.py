@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..child import Child, Failure, free_port, poll
 from ..product import FAIL, PASS, Json, Product, Run, finish
-from ..sockets import count_read, descriptor_count, dump_connections
+from ..sockets import descriptor_count, has_room_for_connections, read_requests
 from ..table import duration, size
 from .floor import connect
 from .lines import Bench, Line, compared
@@ -30,17 +30,23 @@ class Ramp(NamedTuple):
 def _time_until_in_flight(client: Child, targets: Callable[[], list[tuple[int, int]]]) -> float:
     """Watches the targets, each a process id and a port, until one has read a whole crowd."""
 
-    def moment() -> float | None:
-        for pid, port in targets():
-            # A dump takes tens of milliseconds from the programs being timed, so it must be rare.
-            if descriptor_count(pid) >= CROWD:
-                dump = dump_connections(port)
-                seen = time.monotonic()
-                if count_read(dump) >= CROWD:
-                    return seen
-        return None
+    def crowded_port() -> int | None:
+        return next((port for pid, port in targets() if descriptor_count(pid) > CROWD), None)
 
-    return poll(f"{CROWD} requests to be in flight at once", moment, 20) - client.began
+    port = poll(f"{CROWD} connections to be accepted", crowded_port, 20, pause=0.005)
+    accepted = time.monotonic()
+
+    # A dump takes tens of milliseconds from the programs being timed, so it comes afterwards.
+    def last_arrival() -> float | None:
+        time.sleep(0.8)
+        arrivals = read_requests(port)
+        return max(arrivals) if len(arrivals) >= CROWD else None
+
+    return max(accepted, poll(f"{CROWD} requests to be in flight at once", last_arrival, 4)) - client.began
+
+
+def _await_room() -> None:
+    poll("the connections of earlier runs to be forgotten", has_room_for_connections, 150, pause=1)
 
 
 def accounted(run: Run, strategy: str, count: int) -> Json:
@@ -53,12 +59,13 @@ def accounted(run: Run, strategy: str, count: int) -> Json:
 
 
 def _stopdrill(product: Product, strategy: str) -> Ramp:
+    _await_room()
     folder = product.folder()
     roll = folder / "targets"
     roll.touch()
     enrolled = ["sh", "-c", 'echo $$ $PORT >>"$0"; exec "$@"', str(roll), str(product.target), strategy]
     # On proof, `abrupt` would be dead before we had seen for ourselves that it had read everything.
-    delay = ["--at", "500ms"] if strategy == "abrupt" else []
+    delay = ["--at", "2s"] if strategy == "abrupt" else []
     options = ["--json", "run.json", "--drill", "handler", "-c", str(CROWD), "--path", PATH, *delay]
 
     def targets() -> list[tuple[int, int]]:
@@ -72,6 +79,7 @@ def _stopdrill(product: Product, strategy: str) -> Ramp:
 
 
 def _load_tool(product: Product, strategy: str, tool: str) -> Ramp:
+    _await_room()
     options = {"hey": ["-n", str(CROWD)], "wrk": ["-t", "1", "-d", "30s", "--timeout", "30s"]}[tool]
     port = free_port()
     with Child([product.target, strategy], {"PORT": str(port)}) as target:
@@ -91,10 +99,10 @@ def _median(ramps: list[Ramp]) -> Ramp:
 
 
 def crowd(bench: Bench) -> Iterator[Line]:
-    """For every tool the time runs from its launch until this script sees, by sock_diag, 10,000
-    connections whose bytes the target has read. stopdrill's includes starting the target, and on `abrupt`
-    it has `--at 500ms`, so that there is time to look. Memory is the client process's own peak (VmHWM)
-    over its whole life, stopdrill's JSON report included."""
+    """For every tool the time runs from its launch until the target has accepted 10,000 connections and the
+    last request has reached it, by the kernel's own record; sock_diag then shows that each was read.
+    stopdrill's includes starting the target, and on `abrupt` it has `--at 2s`, so that there is time to look.
+    Memory is the client process's own peak (VmHWM) over its whole life, stopdrill's JSON report included."""
     for strategy in ENDINGS:
         tools = (partial(_load_tool, bench.product, strategy, tool) for tool in ("hey", "wrk"))
         ours, hey, wrk = map(_median, bench.interleave(partial(_stopdrill, bench.product, strategy), *tools))
@@ -106,6 +114,7 @@ def crowd(bench: Bench) -> Iterator[Line]:
 
 
 def run_crowd(product: Product, strategy: str, count: int) -> Run:
+    _await_room()
     options = ["--drill", "handler", "-c", str(count), "--path", "/slow?ms=3000"]
     return product.run(*options, "--", product.target, strategy, watch_memory=True)
 

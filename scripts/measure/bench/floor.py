@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..child import Child, Command, Failure, free_port, output_of, poll
-from ..sockets import count_read, dump_connections, tcp_sockets
+from ..sockets import read_requests, tcp_sockets
 from . import clients
 
 Address = tuple[str, int] | Path
@@ -46,7 +46,7 @@ def _has_read(link: socket.socket, container_pid: int | None) -> bool:
         port = link.getsockname()[1]
         return any(one.peer_port == port and not one.unread for one in tcp_sockets(container_pid))
     port = link.getpeername()[1]
-    return any(count_read(dump_connections(port, family)) for family in (socket.AF_INET, socket.AF_INET6))
+    return any(read_requests(port, family) for family in (socket.AF_INET, socket.AF_INET6))
 
 
 def _across(
