@@ -102,7 +102,7 @@ void Lifetime::sweep_orphans() {
   const auto gone = [&] { return instance_->gone().has_value(); };
   if (loop.within(200ms, gone)) return;
   // On a busy machine, a helper that is on its way out may still be waiting for the processor.
-  loop.within(2s, [&] { return std::ranges::none_of(instance_->pids(), is_busy); });
+  loop.within(2s, [&] { return instance_->is_idle(); });
   if (auto orphans = survey(*instance_, order.signal); !orphans.empty()) {
     recorder.history.survivors = std::move(orphans);
     recorder.note(EventKind::swept);

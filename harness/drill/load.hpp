@@ -44,7 +44,7 @@ class Load {
   void record();
 
  private:
-  void send_batch(const Ask& ask, int& left, std::size_t most_unread);
+  void send_batch(Ask ask, int& left, std::size_t most_unread);
   void tick();
   /// Has `tick` called by then.
   void wake_at(Time time);

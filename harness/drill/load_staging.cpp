@@ -9,8 +9,11 @@ constexpr std::size_t window = 256;
 
 }  // namespace
 
-void Load::send_batch(const Ask& ask, int& left, std::size_t most_unread) {
-  for (std::size_t burst = 0; left > 0 && unread_ < most_unread && burst < window; ++burst, --left) send(ask);
+void Load::send_batch(Ask ask, int& left, std::size_t most_unread) {
+  for (std::size_t burst = 0; left > 0 && unread_ < most_unread && burst < window; ++burst) {
+    ask.following = --left;
+    send(ask);
+  }
 }
 
 void Load::stage_for(const Ask& ask, int count, Duration span) {

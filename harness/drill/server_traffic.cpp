@@ -53,7 +53,7 @@ bool Server::stage_any(Ask ask, int count, std::initializer_list<Hold> choices) 
     // meanwhile.
     if (life_.scenario.protocol == Protocol::grpc && !life_.order.at)
       life_.loop.within(
-          100ms, [&] { return std::ranges::none_of(life_.instance().pids(), is_busy); }, 2ms);
+          100ms, [&] { return life_.instance().is_idle(); }, 2ms);
     staged_ = ask;
     life_.recorder.note(EventKind::proved);
     return true;

@@ -35,6 +35,8 @@ void Case::doubt_losses() {
   for (const Work& work : history.requests)
     if (work.wire == Outcome::completed) last_served = std::max(last_served, work.ended);
 
+  // A dying process closes its connections one by one before its exit shows.
+  const Duration moment = 50ms + 50us * history.in_flight();
   std::vector<std::size_t> unexplained;
   bool went_on = baseline.loses;
   for (std::size_t i = 0; i < fates.size(); ++i) {
@@ -42,10 +44,10 @@ void Case::doubt_losses() {
     if (!is_cut(fates[i])) continue;
     if (overloaded && work.ended >= killed) fates[i] = Fate::overload;
     const Time ended = std::min(work.ended, exited);
-    if (work.ended >= killed || (ended < *signalled + 50ms && !baseline.loses)) continue;
+    if (work.ended >= killed || (ended < *signalled + moment && !baseline.loses)) continue;
     unexplained.push_back(i);
     // A hold of ours may have run into one of the target's time-outs.
-    went_on |= work.hold != Hold::none || (ended < exited && ended < last_served) || ended < exited - 50ms;
+    went_on |= work.hold != Hold::none || (ended < exited && ended < last_served) || ended < exited - moment;
   }
   if (went_on)
     for (const std::size_t i : unexplained) fates[i] = Fate::odd_loss;

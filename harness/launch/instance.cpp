@@ -40,6 +40,8 @@ Runtime runtime_of(int pid, const std::string& command) {
 
 }  // namespace
 
+bool Instance::is_idle() { return std::ranges::none_of(pids(), is_busy); }
+
 std::vector<Process> survey(Instance& instance, Signal signal) {
   constexpr std::size_t most = 32;
   std::vector<Process> found;

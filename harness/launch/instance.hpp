@@ -29,6 +29,9 @@ class Instance {
 
   /// Its living processes by our numbering, the main one first; none if they are out of sight.
   virtual std::vector<int> pids() = 0;
+  /// Whether none of them is running, or waiting for a processor or the disk.
+  bool is_idle();
+
   /// Null if its network is out of sight.
   virtual Sockets* sockets() = 0;
   /// The listeners that are its own.

@@ -61,8 +61,6 @@ void Nginx::await_switch() {
   await("reload", [&] { return switched_; });
 }
 
-bool Nginx::is_idle() { return std::ranges::none_of(child_->pids(), is_busy); }
-
 /// An error reads: `DATE [error] PID#TID: *CONNECTION REASON, client: ...`
 void Nginx::read(std::string_view line) {
   if (on_switched_ && line.ends_with("gracefully shutting down")) {

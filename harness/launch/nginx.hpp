@@ -24,7 +24,7 @@ class Nginx {
   void switch_to(const Address& upstream, std::function<void()> switched);
   void await_switch();
   /// Whether it has nothing left to do just now.
-  bool is_idle();
+  bool is_idle() { return child_->is_idle(); }
 
   /// Adds nginx's own account to finished work, given the value of its `proxy_header`.
   void explain(Work& work, const std::string& header);

@@ -63,14 +63,26 @@ Request Client::request_for(const Ask& ask) const {
   if (request.body && numbered_body_)
     request.body = std::make_shared<std::string>(fill_placeholder(*request.body, "n", number));
 
-  if (ask.hold == Hold::body && route.protocol != Protocol::grpc &&
-      (!request.body || request.body->empty())) {
+  const auto unless_given = [&](const char* name, const std::string& value) {
+    if (!request.header(name)) request.headers.emplace_back(name, value);
+  };
+  unless_given("User-Agent", "stopdrill");
+  if (is_call(ask)) {
+    unless_given("Content-Type", "application/grpc");
+    unless_given("TE", "trailers");
+    return request;
+  }
+  unless_given("Accept", route.protocol == Protocol::sse && !ask.probe ? "text/event-stream" : "*/*");
+  if (ask.hold == Hold::body && (!request.body || request.body->empty())) {
     // Something to withhold, and harmless to a route that parses it.
     request.body = std::make_shared<std::string>("{}");
-    if (!request.header("Content-Type")) request.headers.emplace_back("Content-Type", "");
+    unless_given("Content-Type", "");
   }
-  if (route.protocol == Protocol::sse && !ask.probe && !request.header("Accept"))
-    request.headers.emplace_back("Accept", "text/event-stream");
+  // A WebSocket's data is a message, not a body.
+  if (!request.body || route.protocol == Protocol::websocket) return request;
+  unless_given("Content-Type", "application/x-www-form-urlencoded");
+  if (!request.header("Transfer-Encoding"))
+    unless_given("Content-Length", std::to_string(request.body->size()));
   return request;
 }
 

@@ -27,6 +27,7 @@ struct Ask {
   bool reuse = false;                   ///< Take an open connection if there is one.
   bool keep = false;                    ///< Leave the connection open afterwards.
   bool brief = false;                   ///< Hang up, and call it completed, once an endless stream has begun.
+  int following = 0;                    ///< How many more of its kind are about to be sent.
   std::vector<std::uint64_t> prefixes;  ///< Take the body's digest at these lengths too, in rising order.
 };
 
@@ -117,8 +118,12 @@ class Client {
   /// Closes those.
   virtual void hang_up() = 0;
 
-  /// The next request to send: a probe, or the user's with a fresh `{n}`.
+  /// The next request to send: a probe, or the user's with a fresh `{n}`. It has every header but Host.
   Request request_for(const Ask& ask) const;
+  /// Whether that is a gRPC call; a probe of a path is not.
+  bool is_call(const Ask& ask) const {
+    return route.protocol == Protocol::grpc && ask.probe.value_or("").empty();
+  }
   /// The name that a certificate should bear: the Host header's, or `localhost`.
   std::string server_name() const;
   /// The default Host header.
@@ -136,6 +141,7 @@ class Client {
 
  protected:
   explicit Client(const Setup& setup);
+  const Request& request() const { return request_; }
 
  private:
   Request request_;

@@ -17,15 +17,14 @@ Gate::Gate(Client& client, Hold hold, std::size_t body_length)
       hold_(hold),
       body_length_(body_length),
       entrance_(Address::unix_path("@stopdrill-gate-" + random_name())),
-      far_(client.loop, client.route.address,
+      far_(client.loop, dial(client.route.address, hold == Hold::reader ? Tuning::narrow : Tuning::usual),
            {.data = [this](std::string_view bytes) { from_target(bytes); },
             .end =
                 [this](Wire::End how) {
                   ending_ = how;
                   if (near_) near_->send_end();
                 },
-            .flushed = [this] { forward(); }},
-           hold == Hold::reader) {
+            .flushed = [this] { forward(); }}) {
   if (client.route.tls) far_.secure(client, "http/1.1");
   door_ = listen_on(entrance_);
   door_watch_.emplace(client.loop, door_.get(), Watch::readable, [this](auto) { accept(); });
@@ -76,7 +75,7 @@ void Gate::from_target(std::string_view bytes) {
 }
 
 void Gate::release() {
-  if (hold_ == Hold::reader) far_.widen();
+  if (hold_ == Hold::reader) widen(far_.fd());
   hold_ = Hold::none;
   forward();
   from_target("");

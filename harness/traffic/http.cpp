@@ -4,6 +4,17 @@
 
 namespace stopdrill {
 
+void Http1Exchange::take_content(std::string_view bytes) {
+  take_body(bytes);
+  if (client_.route.protocol == Protocol::sse && !ask().probe && work.event_stream) events_.feed(bytes);
+}
+
+void Http1Exchange::complete() {
+  if (events_.between_events()) return finish(Outcome::completed, CURLE_OK);
+  work.detail = "the stream ended inside an event";
+  finish(Outcome::truncated, CURLE_OK);
+}
+
 KeptConnection::KeptConnection() : share(curl_share_init()) {
   curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
 }
@@ -13,6 +24,16 @@ KeptConnection::~KeptConnection() { curl_share_cleanup(share); }
 bool KeptConnection::is_open() const {
   pollfd state{fd, POLLRDHUP, 0};
   return fd >= 0 && ::poll(&state, 1, 0) == 0;
+}
+
+std::unique_ptr<Exchange> HttpClient::begin(const Ask& ask) {
+  // Each connection of a crowd holds its own copy of the request.
+  const bool is_simple =
+      !ask.probe && ask.hold == Hold::none && !ask.keep &&
+      (!scenario.data || (scenario.data->size() <= 8192 && !request().header("Transfer-Encoding")));
+  if (is_crowd() && is_simple && (!ask.reuse || idle_connections() == 0))
+    return begin_in_crowd(*this, ask, dialler_.next(ask.following));
+  return begin_by_libcurl(*this, ask);
 }
 
 bool HttpClient::can_hold(Hold hold) const {

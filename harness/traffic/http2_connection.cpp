@@ -15,7 +15,7 @@ constexpr std::int32_t window = 1 << 24;
 
 Http2Connection::Http2Connection(Client& client)
     : client_(client),
-      wire_(client.loop, client.route.address,
+      wire_(client.loop, dial(client.route.address),
             {.data = [this](std::string_view bytes) { receive(bytes); },
              .end = [this](Wire::End how) { on_end(how); }}),
       flusher_(client.loop, [this] { flush(); }) {

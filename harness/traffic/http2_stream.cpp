@@ -23,17 +23,6 @@ Fields fields_of(const Request& request, const Client& client, bool is_call) {
                 {":scheme", client.route.tls ? "https" : "http"},
                 {":authority", host ? *host : client.authority()},
                 {":path", request.path.empty() ? "/grpc.health.v1.Health/Check" : request.path}};
-  const auto unless_given = [&](const char* name, const std::string& value) {
-    if (!request.header(name)) fields.emplace_back(name, value);
-  };
-  unless_given("user-agent", "stopdrill");
-  if (is_call) {
-    unless_given("content-type", "application/grpc");
-    unless_given("te", "trailers");
-  } else if (request.body) {
-    unless_given("content-type", "application/x-www-form-urlencoded");
-    unless_given("content-length", std::to_string(request.body->size()));
-  }
   for (const auto& [name, value] : request.headers)
     if (!value.empty() && &value != host && &value != request.header("Connection"))
       fields.emplace_back(name, value);
@@ -83,9 +72,7 @@ std::unique_ptr<Client> open_http2(const Client::Setup& setup) {
 }
 
 Http2Stream::Http2Stream(Client& client, const Ask& ask, std::shared_ptr<Http2Connection> connection)
-    : Exchange(client, ask),
-      connection_(std::move(connection)),
-      is_call_(client.route.protocol == Protocol::grpc && ask.probe.value_or("").empty()) {
+    : Exchange(client, ask), connection_(std::move(connection)), is_call_(client.is_call(ask)) {
   const Request request = client.request_for(ask);
   sent_body_ = is_call_ ? framed(request.body ? *request.body : "") : request.body;
   work.reused = connection_->used();

@@ -1,31 +1,15 @@
 // One HTTP/1.1 request through libcurl, guarded against the defaults that would hide a loss.
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "traffic/event_stream.hpp"
 #include "traffic/http.hpp"
 
 namespace stopdrill {
 namespace {
 
-constexpr std::size_t longest_head = 1 << 18;
-
-bool is_crowd(const Scenario& scenario) { return scenario.concurrency > 256; }
-
-void tune_for_crowd(int fd) {
-  // IP_LOCAL_PORT_RANGE: the kernel then tries odd ports too, which spares a long search past 14,000.
-  const std::uint32_t whole_range = 0xFFFFU << 16;
-  ::setsockopt(fd, IPPROTO_IP, 51, &whole_range, sizeof whole_range);
-  // The request then carries the handshake's last acknowledgement, which saves a packet.
-  const int off = 0;
-  ::setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &off, sizeof off);
-}
-
-class HttpExchange : public Exchange {
+class CurlExchange : public Http1Exchange {
  public:
-  HttpExchange(HttpClient& client, const Ask& ask)
-      : Exchange(client, ask), http_(client), transfers_(client.transfers()) {
+  CurlExchange(HttpClient& client, const Ask& ask)
+      : Http1Exchange(client, ask), http_(client), transfers_(client.transfers()) {
     const Request request = client.request_for(ask);
     sent_body_ = request.body;
     easy_ = std::make_unique<Easy>();
@@ -35,7 +19,7 @@ class HttpExchange : public Exchange {
     transfers_.add(*easy_, [this](CURLcode code) { classify(code); });
   }
 
-  ~HttpExchange() override { HttpExchange::disconnect(); }
+  ~CurlExchange() override { CurlExchange::disconnect(); }
 
   bool prove(Sockets* sockets) override {
     if (work.answered) return true;
@@ -52,9 +36,6 @@ class HttpExchange : public Exchange {
 
  private:
   Gate* gate() const { return kept_ ? kept_->gate.get() : nullptr; }
-  bool is_event_stream() const {
-    return client_.route.protocol == Protocol::sse && !ask().probe && work.event_stream;
-  }
 
   void connect() {
     const bool gated = work.hold != Hold::none && work.hold != Hold::dependency;
@@ -81,8 +62,7 @@ class HttpExchange : public Exchange {
     easy_->set(CURLOPT_URL, (tls ? "https://" : "http://") + client_.authority() + request.path);
     easy_->set(CURLOPT_PATH_AS_IS, 1L);
     easy_->set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-    easy_->set(CURLOPT_USERAGENT, "stopdrill");
-    if (is_crowd(client_.scenario)) easy_->set(CURLOPT_BUFFERSIZE, 1024L);
+    if (http_.is_crowd()) easy_->set(CURLOPT_BUFFERSIZE, 1024L);
     for (const auto& [name, value] : request.headers)
       easy_->add_header(std::string(name).append(": ").append(value));
     if (request.method == "HEAD") easy_->set(CURLOPT_NOBODY, 1L);
@@ -106,13 +86,12 @@ class HttpExchange : public Exchange {
   }
 
   void listen() {
-    using Self = HttpExchange*;
+    using Self = CurlExchange*;
     const curl_write_callback header = [](char* data, std::size_t, std::size_t size, void* self) {
       return Self(self)->on_header({data, size}) ? size : 0;
     };
     const curl_write_callback body = [](char* data, std::size_t, std::size_t size, void* self) {
-      Self(self)->take_body({data, size});
-      if (Self(self)->is_event_stream()) Self(self)->events_.feed({data, size});
+      Self(self)->take_content({data, size});
       return size;
     };
     // libcurl retries in silence when a reused connection dies: on a new one, or on another that is open.
@@ -147,19 +126,19 @@ class HttpExchange : public Exchange {
     fd_ = ::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd_ < 0) shortage_ = errno;
     if (kept_) kept_->fd = fd_;
-    if (is_crowd(client_.scenario)) tune_for_crowd(fd_);
+    if (http_.is_crowd()) tune(fd_, Tuning::crowd);
     return fd_;
   }
 
   bool on_header(std::string_view line) {
     line = line.substr(0, line.find_last_not_of("\r\n") + 1);
     work.status = static_cast<int>(easy_->info(CURLINFO_RESPONSE_CODE));
-    if (work.status >= 200 || work.status == 101) {
+    if (is_final()) {
       begin_response();
       head_complete_ |= line.empty();
       if (const auto colon = line.find(':'); colon != line.npos)
         take_header(line.substr(0, colon), line.substr(colon + 1));
-      established_ = head_complete_ && ask().brief && work.event_stream;
+      established_ = head_complete_ && is_established();
     }
     return !established_ && (head_length_ += line.size() + 2) < longest_head;
   }
@@ -176,14 +155,10 @@ class HttpExchange : public Exchange {
                                 : code == CURLE_COULDNT_CONNECT && attempts_ == 0 && !reset;
     if (gate()) work.detail = gate()->failure();
 
-    if (established_) return finish(Outcome::completed, CURLE_OK);
+    if (established_) return complete();
     if (refused) return refuse();
     // A response cut inside its head is a success to libcurl.
-    if (code == CURLE_OK && head_complete_) {
-      if (!is_event_stream() || events_.between_events()) return finish(Outcome::completed, code);
-      work.detail = "the stream ended inside an event";
-      return finish(Outcome::truncated, code);
-    }
+    if (code == CURLE_OK && head_complete_) return complete();
     if (code == CURLE_OK) return finish(work.answered ? Outcome::truncated : Outcome::empty_reply, code);
     if (retried_ || attempts_ > 1 || code == CURLE_COULDNT_CONNECT || (gate() && reset)) return lose(reset);
     if (code == CURLE_GOT_NOTHING) return lose(false);
@@ -194,7 +169,7 @@ class HttpExchange : public Exchange {
 
   const char* explain(CURLcode code) const {
     // libcurl calls a header line of over 100 KB "out of memory", or in later versions "too large".
-    if (head_length_ >= longest_head || code == CURLE_OUT_OF_MEMORY) return "a response head that has no end";
+    if (head_length_ >= longest_head || code == CURLE_OUT_OF_MEMORY) return endless_head;
     if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_WEIRD_SERVER_REPLY)
       return "an answer that is not HTTP";
     return curl_easy_strerror(code);
@@ -217,7 +192,6 @@ class HttpExchange : public Exchange {
   std::shared_ptr<const std::string> sent_body_;
   std::unique_ptr<KeptConnection> kept_;
   std::unique_ptr<Easy> easy_;
-  EventStream events_;
   std::size_t head_length_ = 0;
   int fd_ = -1;
   int attempts_ = 0;
@@ -229,8 +203,8 @@ class HttpExchange : public Exchange {
 
 }  // namespace
 
-std::unique_ptr<Exchange> HttpClient::begin(const Ask& ask) {
-  return std::make_unique<HttpExchange>(*this, ask);
+std::unique_ptr<Exchange> begin_by_libcurl(HttpClient& client, const Ask& ask) {
+  return std::make_unique<CurlExchange>(client, ask);
 }
 
 }  // namespace stopdrill

@@ -26,7 +26,7 @@ struct Relay::Link {
                     },
                 .end = [this](Wire::End) { on_hang_up(); },
                 .flushed = [this] { throttle(); }}),
-        dependency(relay.loop_, relay.upstream_,
+        dependency(relay.loop_, dial(relay.upstream_),
                    {.data = [this](std::string_view bytes) { on_reply(bytes); },
                     .end =
                         [this](Wire::End how) {

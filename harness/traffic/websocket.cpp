@@ -45,7 +45,6 @@ class WebSocketExchange : public Exchange {
     stream.read_message_max(0);
     stream.set_option(
         websocket::stream_base::decorator([headers = request.headers](websocket::request_type& upgrade) {
-          upgrade.set("User-Agent", "stopdrill");
           for (const auto& [name, value] : headers) upgrade.set(name, value);
         }));
     stream.control_callback([session = session_.get()](websocket::frame_type type, auto) {

@@ -1,42 +1,25 @@
 #include "traffic/wire.hpp"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
 #include <array>
 
-#include "os/port.hpp"
 #include "traffic/tls.hpp"
 
 namespace stopdrill {
-namespace {
-
-void set_option(int fd, int level, int name, int value) {
-  ::setsockopt(fd, level, name, &value, sizeof value);
-}
-
-}  // namespace
 
 Wire::Wire(Loop& loop, Fd socket, Handlers handlers)
     : handlers_(std::move(handlers)), socket_(std::move(socket)) {
-  set_option(fd(), IPPROTO_TCP, TCP_NODELAY, 1);
+  tune(fd(), Tuning::usual);
   watch_.emplace(loop, fd(), Watch::readable, [this](Watch::Events event) { on_ready(event); });
 }
 
-Wire::Wire(Loop& loop, const Address& address, Handlers handlers, bool narrow)
-    : handlers_(std::move(handlers)), socket_(open_socket(address.family)), state_(State::connecting) {
-  set_option(fd(), IPPROTO_TCP, TCP_NODELAY, 1);
-  if (narrow) {
-    set_option(fd(), IPPROTO_TCP, TCP_MAXSEG, 1400);
-    set_option(fd(), SOL_SOCKET, SO_RCVBUF, 8192);
-  }
-  const auto raw = address.raw();
-  if (::connect(fd(), raw.get(), raw.size) != 0 && errno != EINPROGRESS) {
-    if (errno == EADDRNOTAVAIL) fail_to("find a free local port");
-    refused_ = true;
-  }
+Wire::Wire(Loop& loop, Dialled dialled, Handlers handlers)
+    : handlers_(std::move(handlers)),
+      socket_(std::move(dialled.socket)),
+      state_(State::connecting),
+      refused_(dialled.refused) {
   watch_.emplace(loop, fd(), Watch::writable, [this](Watch::Events event) { on_ready(event); });
 }
 
@@ -70,11 +53,6 @@ void Wire::send_end() {
 void Wire::pause(bool paused) {
   paused_ = paused;
   update();
-}
-
-void Wire::widen() {
-  set_option(fd(), SOL_SOCKET, SO_RCVBUF, 1 << 20);
-  set_option(fd(), IPPROTO_TCP, TCP_WINDOW_CLAMP, 1 << 20);
 }
 
 void Wire::update() {

@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "os/address.hpp"
-#include "os/fd.hpp"
 #include "os/loop.hpp"
+#include "traffic/dialler.hpp"
 
 struct ssl_st;
 
@@ -25,8 +24,7 @@ class Wire {
 
   /// Takes over an accepted socket.
   Wire(Loop& loop, Fd socket, Handlers handlers);
-  /// Connects. A `narrow` connection lets the kernel absorb about 40 KB of a response, not 4 MB.
-  Wire(Loop& loop, const Address& address, Handlers handlers, bool narrow = false);
+  Wire(Loop& loop, Dialled dialled, Handlers handlers);
   Wire(const Wire&) = delete;
   ~Wire();
 
@@ -37,8 +35,6 @@ class Wire {
   /// Tells the peer that nothing follows what has been given.
   void send_end();
   void pause(bool paused);
-  /// Undoes `narrow`, as far as the kernel allows.
-  void widen();
   void close();
 
   std::size_t unsent() const { return out_.size() - out_sent_; }

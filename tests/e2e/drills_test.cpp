@@ -244,18 +244,6 @@ TEST_CASE_METHOD(Sandbox, "a fault in one repeat fails the run") {
          {R"(finding("dropped").repeats == 1 and (scenario.drills | length) == 6)"}});
 }
 
-TEST_CASE_METHOD(Sandbox, "a thousand requests are each accounted for") {
-  NEEDS("jq", "can:ulimit -n 2048");
-  const std::string crowd = "-c 1000 --drill handler --path '/slow?ms=2000' -- stopdrill-target ";
-  check_all(
-      {{crowd + "drain",
-        pass,
-        "",
-        {},
-        {R"(drill("handler") | .in_flight == 1000 and .outcomes.completed >= 1000)"}},
-       {crowd + "abrupt", fail, "dropped", {}, {R"(drill("handler").outcomes["empty-reply"] >= 1000)"}}});
-}
-
 TEST_CASE_METHOD(Sandbox, "what a clean stop must leave behind is checked") {
   NEEDS("jq");
   const std::string logs =

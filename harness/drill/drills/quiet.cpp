@@ -38,7 +38,11 @@ void quiet(Lifetime& life) {
   if (!answered || !life.brief.stops) return;
 
   // Lets the target see that we have hung up. If it has died of the requests, that takes longer to show.
-  life.pause("the target to be idle", first.work.wire == Outcome::completed ? 10ms : 500ms);
+  if (first.work.wire == Outcome::completed)
+    life.await(
+        "the target to be idle", 10ms, [&] { return life.instance().is_idle(); }, 200us);
+  else
+    life.pause("the target to be idle", 500ms);
   life.pre_stop();
   server.signal();
   server.await_exit();

@@ -11,7 +11,7 @@ void silent(Lifetime& life) {
   life.pre_stop();
 
   const Address& address = server.found().address;
-  Wire wire(life.loop, address,
+  Wire wire(life.loop, dial(address),
             {.data = [](std::string_view) {}, .end = [&wire](Wire::End) { wire.close(); }});
   life.count_connections = [&] { return wire.closed() ? 0 : 1; };
   // Under TCP_DEFER_ACCEPT it is never accepted, and is then no trouble to the target either.

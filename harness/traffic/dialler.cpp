@@ -1,0 +1,65 @@
+#include "traffic/dialler.hpp"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include "os/port.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// Up to twice this many wait for their request. With those that are unread they fit a backlog of 511, the
+/// usual one of Node and nginx.
+constexpr int batch = 120;
+
+void set_option(int fd, int level, int name, int value) {
+  ::setsockopt(fd, level, name, &value, sizeof value);
+}
+
+}  // namespace
+
+void tune(int fd, Tuning tuning) {
+  set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+  if (tuning == Tuning::narrow) {
+    set_option(fd, IPPROTO_TCP, TCP_MAXSEG, 1400);
+    set_option(fd, SOL_SOCKET, SO_RCVBUF, 8192);
+  } else if (tuning == Tuning::crowd) {
+    // IP_LOCAL_PORT_RANGE, all of it: the kernel then tries odd ports too, which spares a long search past
+    // 14,000.
+    set_option(fd, IPPROTO_IP, 51, ~0xFFFF);
+    // The request then carries the handshake's last acknowledgement, which saves a packet.
+    set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 0);
+  }
+}
+
+void widen(int fd) {
+  set_option(fd, SOL_SOCKET, SO_RCVBUF, 1 << 20);
+  set_option(fd, IPPROTO_TCP, TCP_WINDOW_CLAMP, 1 << 20);
+}
+
+Dialled dial(const Address& address, Tuning tuning) {
+  Fd socket = open_socket(address.family);
+  tune(socket.get(), tuning);
+  const auto raw = address.raw();
+  const bool refused = ::connect(socket.get(), raw.get(), raw.size) != 0 && errno != EINPROGRESS;
+  if (refused && errno == EADDRNOTAVAIL) fail_to("find a free local port");
+  return {std::move(socket), refused};
+}
+
+Dialled Dialler::next(int following) {
+  if (ready_.empty() && coming_.valid()) ready_ = coming_.get();
+  if (ready_.empty()) ready_.push_back(dial(address_, Tuning::crowd));
+  Dialled first = std::move(ready_.front());
+  ready_.pop_front();
+
+  if (const int count = std::min(batch, following - static_cast<int>(ready_.size()));
+      count > 0 && !coming_.valid())
+    coming_ = std::async(std::launch::async, [this, count] {
+      std::deque<Dialled> made;
+      while (std::ssize(made) < count) made.push_back(dial(address_, Tuning::crowd));
+      return made;
+    });
+  return first;
+}
+
+}  // namespace stopdrill
