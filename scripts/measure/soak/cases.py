@@ -14,7 +14,8 @@ from ..servers import PROTOCOL_SERVERS, SYSTEM_PYTHON, go_program, graceful
 
 # How many of a hundred runs each kind gets. Those that cost seconds of processor time get few.
 SHARES = {
-    "direct": 24,
+    "direct": 21,
+    "crowd": 3,
     "quick route": 14,
     "foreign": 12,
     "nginx": 12,
@@ -64,6 +65,10 @@ def _generated(product: Product) -> Iterator[Case]:
         yield case("quick route", strategy, [product.target, strategy], finding)
     for strategy, finding in (faults | {"cancel": "wrong-response", "prefork": None}).items():
         yield case("nginx", strategy, [product.target, strategy], finding, path=slow, via="nginx")
+
+    for strategy, finding in faults.items():
+        keys = {"path": "/slow?ms=1000", "concurrency": 300}
+        yield case("crowd", strategy, [product.target, strategy], finding, **keys)
 
     for runtime in ("go", "node", "uvicorn"):
         command = graceful(product, runtime)

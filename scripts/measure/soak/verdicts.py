@@ -14,6 +14,8 @@ from ..table import Table
 from .cases import Case, mix, select
 from .context import Soak
 
+BURNERS_A_CORE = 3
+
 # It ends with its parent, and after an hour at the latest.
 BURNER = """
 import os, time
@@ -58,7 +60,7 @@ def _run_half(soak: Soak, cases: list[Case], busy: bool) -> list[tuple[Case, boo
 
     random.Random(soak.seed + busy).shuffle(cases)
     with ExitStack() as burners:
-        for _ in range(cores() if busy else 0):
+        for _ in range(BURNERS_A_CORE * cores() if busy else 0):
             burners.enter_context(Child([sys.executable, "-c", BURNER]))
         return soak.spread(run_case, cases)
 
@@ -94,6 +96,7 @@ def verdicts(soak: Soak) -> bool:
         [
             "Goal: every run right" + ("." if soak.each else ", except under 1% of all inconclusive."),
             f"A run is one scenario file, compared with its `expect`; {soak.at_once} run at once.",
+            f"A busy core has {BURNERS_A_CORE} processes that spin.",
             "A wrong finding is the right verdict without a finding or an outcome that was expected.",
         ]
     )
