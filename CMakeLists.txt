@@ -30,7 +30,9 @@ if(STOPDRILL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem OPTIONAL_COMPONENTS process)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem)
+# Process is a library of its own only in later versions.
+find_package(boost_process ${Boost_VERSION} CONFIG QUIET EXACT)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)

@@ -15,9 +15,7 @@ namespace {
 /// Unwinds a lifetime that has to be tried alone.
 struct Crowded {};
 
-bool has_fixed_port(const Program& program) {
-  return program.port && (program.image.empty() || program.network == "host");
-}
+bool has_fixed_port(const Program& program) { return program.port && program.shares_network(); }
 
 }  // namespace
 
@@ -38,7 +36,7 @@ void Campaign::check_setup() {
   }
   if (scenario_.via == Via::nginx || std::ranges::count(scenario_.drills, Drill::rollout)) Nginx::program();
 
-  const std::size_t limit = raise_descriptor_limit();
+  const std::size_t limit = descriptor_limit();
   const std::size_t each = scenario_.protocol == Protocol::websocket ? 3
                            : scenario_.via == Via::nginx             ? 2
                                                                      : 1;

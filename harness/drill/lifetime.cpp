@@ -42,11 +42,18 @@ void Lifetime::replace() {
   start(false);
 }
 
-void Lifetime::announce_ready(Brief::Arrival arrival) {
+void Lifetime::announce_ready(bool roams) {
   ready_ = true;
   recorder.note(EventKind::ready);
-  brief.ready(arrival);
+  if (instance_->shares_network()) contested_ = instance_->listeners();
+  std::erase_if(contested_, [&](const Socket& listener) { return place_->owns(listener.local); });
+  brief.ready({roams, !contested_.empty()});
   recorder.history.tree = survey(*instance_, order.signal);
+}
+
+std::unique_ptr<Client> Lifetime::open_client(Route route) {
+  return Client::open({loop, recorder, scenario, std::move(route),
+                       [this](const std::string& text) { return place_->fill(text); }});
 }
 
 void Lifetime::read_line(const Log::Line& line) {

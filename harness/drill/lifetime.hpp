@@ -3,6 +3,7 @@
 #include "drill/planner.hpp"
 #include "drill/site.hpp"
 #include "text/pattern.hpp"
+#include "traffic/client.hpp"
 
 namespace stopdrill {
 
@@ -35,8 +36,9 @@ class Lifetime {
   /// Starts the companions, and runs --before.
   void prepare();
   void start(bool serves);
-  /// The target is up. Looks at its processes.
-  void announce_ready(Brief::Arrival arrival);
+  /// The target is up, on the port that it was given unless it `roams`. Looks at its processes.
+  void announce_ready(bool roams = false);
+  std::unique_ptr<Client> open_client(Route route);
 
   /// Runs the loop until `done`, or for `span`. Throws if the target or a companion ends meanwhile.
   bool await(const std::string& what, Duration span, const std::function<bool()>& done, Duration tick = 20ms);
@@ -59,7 +61,7 @@ class Lifetime {
   void replace();
 
   History history();
-  /// Ends a target that the drill left running as gently as any other, so that it leaves no lock behind.
+  /// Leaves nothing in the way of the next instance: no lock of a target that is still running, no port.
   void wind_down();
   /// Whether an Error may have come from a clash with another instance.
   bool failed_to_stand() const { return instance_ && (!ready_ || (instance_->ending() && !signalled_)); }
@@ -86,6 +88,7 @@ class Lifetime {
   void send(Signal signal);
   bool has_exited();
   void kill();
+  void stop_gently();
   void sweep_orphans();
   void read_line(const Log::Line& line);
   void keep_log();
@@ -93,6 +96,7 @@ class Lifetime {
   std::unique_ptr<Site> site_;
   std::unique_ptr<Place> place_;
   std::unique_ptr<Instance> instance_;
+  std::vector<Socket> contested_;  ///< Its listeners that another instance would want too.
   std::vector<Pattern> expected_lines_;
   std::size_t matched_lines_ = 0;
   Duration hook_took_{};

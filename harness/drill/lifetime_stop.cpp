@@ -84,8 +84,13 @@ void Lifetime::await_exit() {
   // A process may fork between our list of the tree and its death.
   for (int round = 0; round < 30 && !loop.within(1s, exited); ++round)
     instance_->signal(Signal::kill, Reach::tree);
+  // A busy engine may take far longer to report the end of a container than the kernel took to end it.
+  if (instance_->pids().empty()) loop.within(2min, exited);
   const auto& ending = instance_->ending();
-  if (!ending) throw cannot_run("the target survived SIGKILL for 30 s", instance_->log().tail());
+  if (!ending)
+    throw cannot_run(instance_->pids().empty() ? "the Docker engine never reported the container's end"
+                                               : "the target survived SIGKILL for 30 s",
+                     instance_->log().tail());
 
   const Instant at =
       platform.signal_reach == Reach::tree ? instance_->gone().value_or(ending->at) : ending->at;
@@ -122,6 +127,13 @@ void Lifetime::check_cleanup() {
 }
 
 void Lifetime::wind_down() {
+  stop_gently();
+  instance_.reset();
+  for (const Socket& listener : contested_)
+    if (!listener.local.is_unix()) Sockets::of()->clear_remains(listener.local.port);
+}
+
+void Lifetime::stop_gently() {
   const Program& target = scenario.target;
   const bool leaves_nothing =
       target.image.empty() ? !scenario.services.empty() && has_own_state(scenario) : target.volumes.empty();

@@ -1,5 +1,6 @@
 #include "drill/load.hpp"
 
+#include "launch/nginx.hpp"
 #include "os/processes.hpp"
 
 namespace stopdrill {
@@ -33,8 +34,7 @@ Exchange& Load::send(Ask ask) {
   exchange.on_done = [this, &exchange, kept] {
     --open_;
     // With several backlogs the count may credit the wrong request; a reset shows that this one lay unread.
-    if (Work& work = exchange.work;
-        queued_ && work.wire == Outcome::bad_gateway && work.detail.find("(104:") != std::string::npos)
+    if (Work& work = exchange.work; queued_ && Nginx::was_reset(work))
       work.read = work.settled = std::nullopt;
     if (kept && on_kept_) on_kept_(exchange.work);
     if (on_done) on_done(exchange);
@@ -151,8 +151,7 @@ void Load::arrive() {
   if (over) {
     routed_ = nullptr;
     // The last arrivals are those that show whether it waits for what it accepts, unless we chose the end.
-    const bool deploy = life_.order.name == Drill::reload || life_.order.name == Drill::rollout;
-    if (life_.recorder.note(EventKind::routing_ended) - 100ms < last_stall_ && !deploy)
+    if (life_.recorder.note(EventKind::routing_ended) - 100ms < last_stall_ && !is_deploy(life_.order.name))
       life_.recorder.note(EventKind::stalled);
     return;
   }

@@ -7,6 +7,12 @@ namespace {
 /// More unread than this would overflow a backlog, and the kernel retries a lost SYN only after a second.
 constexpr std::size_t window = 256;
 
+std::string too_quick(const Work& last) {
+  const Duration took = last.ended - last.sent;
+  return took < 100ms ? "the route answered in " + show(took) + ", too quick to hold"
+                      : "each request was answered as soon as it was seen read";
+}
+
 }  // namespace
 
 void Load::send_batch(Ask ask, int& left, std::size_t most_unread) {
@@ -47,8 +53,7 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
       failure = ask.hold == Hold::dependency ? "the route answered without waiting for a dependency"
                                              : "the server answered before the request was whole";
     else if (open_ == 0 && count == 0)
-      failure = "the route answered in " + show(all_.back()->work.ended - all_.back()->work.sent) +
-                ", too quick to hold";
+      failure = too_quick(all_.back()->work);
     if (failure || count > 0) return failure.has_value();
 
     while (all_[oldest]->done() && oldest + 1 < all_.size()) ++oldest;

@@ -62,7 +62,6 @@ class Planner {
     if (drill == Drill::startup) return true;
     if (scenario_.is_worker() || drill == Drill::jobs)
       return scenario_.is_worker() && (drill == Drill::jobs || drill == Drill::twice);
-    const bool http1 = scenario_.protocol == Protocol::http || scenario_.protocol == Protocol::https;
     const bool finite = !round_.baseline.endless;
     const bool answers = !round_.baseline.answers.empty();
     switch (drill) {
@@ -73,9 +72,9 @@ class Planner {
       case Drill::upload:
         return finite && answers && scenario_.method != "HEAD";
       case Drill::download:
-        return http1 && round_.baseline.length >= least_download;
+        return scenario_.is_http1() && round_.baseline.length >= least_download;
       case Drill::head:
-        return http1;
+        return scenario_.is_http1();
       case Drill::keepalive:
       case Drill::frozen:
       case Drill::stuck:

@@ -37,11 +37,7 @@ std::string what_it_speaks(Lifetime& life, Instance& instance, const Client& our
   for (const auto& [protocol, tls, advice] : guesses) {
     const bool http2 = protocol == Protocol::h2 || protocol == Protocol::h2c;
     if ((only_tls && !tls) || (tls == ours.route.tls && http2 == life.scenario.is_http2())) continue;
-    const auto client = Client::open({life.loop,
-                                      life.recorder,
-                                      life.scenario,
-                                      {ours.route.address, protocol, tls},
-                                      [&](const std::string& text) { return life.place().fill(text); }});
+    const auto client = life.open_client({ours.route.address, protocol, tls});
     const auto probe = run_probe(*client, {.probe = "/"}, Clock::now() + 500ms, instance);
     // A TLS server may answer plain HTTP with a 400, and a gRPC server a GET with RST_STREAM.
     if ((probe->work.answered && (tls || probe->work.status != 400)) ||

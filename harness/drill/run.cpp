@@ -54,9 +54,10 @@ Fd catch_interrupts() {
 }
 
 /// Instances mostly wait, so many fit on a core; each may take a hundred or more of our descriptors.
-std::size_t default_seats(std::size_t descriptors) {
+std::size_t default_seats() {
   return std::clamp<std::size_t>(
-      std::min<std::size_t>(std::size_t{24} * std::thread::hardware_concurrency(), descriptors / 200), 1, 96);
+      std::min<std::size_t>(std::size_t{24} * std::thread::hardware_concurrency(), descriptor_limit() / 200),
+      1, 96);
 }
 
 }  // namespace
@@ -65,13 +66,13 @@ Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& ob
   const Fd interrupts = catch_interrupts();
   // The guardian comes first: targets get its descriptor limit, not the one that we raise.
   const Guardian guardian;
-  const std::size_t descriptors = raise_descriptor_limit();
-  reserve_descriptors(std::min<std::size_t>(descriptors, 1 << 16));
+  raise_descriptor_limit();
+  reserve_descriptors(std::min<std::size_t>(descriptor_limit(), 1 << 16));
   // A thread's heap otherwise grows by one system call a page, which is 5% of getting 10,000 requests in
   // flight.
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_TOP_PAD, 4 << 20);
-  Admission admission(jobs > 0 ? static_cast<std::size_t>(jobs) : default_seats(descriptors));
+  Admission admission(jobs > 0 ? static_cast<std::size_t>(jobs) : default_seats());
   Serialized serialized(observer);
   const Commons commons{guardian, admission, serialized};
 

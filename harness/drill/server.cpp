@@ -27,20 +27,18 @@ Server::Server(Lifetime& life, Way way)
   }
   direct_ = open_direct(found_.address);
   probe_took_ = await_readiness(life, instance, *direct_);
-  const auto listeners = instance.shares_network() ? instance.listeners() : std::vector<Socket>();
-  life.announce_ready({found_.roams, !std::ranges::all_of(listeners, [&](auto& one) {
-                         return life.place().owns(one.local);
-                       })});
+  life.announce_ready(found_.roams);
   await_workers();
   life.pause("the target to install its handlers", life.known.pause);
   check_listener();
 
   if (nginx_) {
     nginx_->await_ready();
-    front_ = open({nginx_->address(), scenario.protocol, false,
-                   [this](Work& work, const std::string& header) { nginx_->explain(work, header); }});
+    front_ =
+        life.open_client({nginx_->address(), scenario.protocol, false,
+                          [this](Work& work, const std::string& header) { nginx_->explain(work, header); }});
   } else if (scenario.protocol == Protocol::websocket) {
-    front_ = open({found_.address, scenario.protocol, scenario.tls});
+    front_ = life.open_client({found_.address, scenario.protocol, scenario.tls});
   }
   load_ = std::make_unique<Load>(life, front(), found_.address);
 
@@ -58,14 +56,10 @@ Server::~Server() {
   if (std::uncaught_exceptions() == 0) load_->record();
 }
 
-std::unique_ptr<Client> Server::open(Route route) {
-  return Client::open({life_.loop, life_.recorder, life_.scenario, std::move(route),
-                       [this](const std::string& text) { return life_.place().fill(text); }});
-}
-
 std::unique_ptr<Client> Server::open_direct(const Address& address) {
   const Protocol protocol = life_.scenario.protocol;
-  return open({address, protocol == Protocol::websocket ? Protocol::http : protocol, life_.scenario.tls});
+  return life_.open_client(
+      {address, protocol == Protocol::websocket ? Protocol::http : protocol, life_.scenario.tls});
 }
 
 /// One worker may answer while its siblings are still being forked (100 ms apart in gunicorn), or while their

@@ -51,7 +51,6 @@ class Server {
   std::unique_ptr<Client> open_direct(const Address& address);
 
  private:
-  std::unique_ptr<Client> open(Route route);
   void await_workers();
   void check_listener();
   std::optional<std::string> try_stage(const Ask& ask, int count);

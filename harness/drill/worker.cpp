@@ -72,11 +72,9 @@ bool Worker::await_first_start() {
   const Scenario& scenario = life_.scenario;
   life_.await("a log line that matches --job-started", scenario.start_timeout,
               [&] { return !history_.requests.empty(); });
-  Instance& instance = life_.instance();
-  const auto listeners = instance.shares_network() ? instance.listeners() : std::vector<Socket>();
-  life_.announce_ready({.needs_ports = !std::ranges::all_of(
-                            listeners, [&](auto& one) { return life_.place().owns(one.local); })});
-  if (history_.requests.empty() && instance.log().lines().empty())
+  life_.announce_ready();
+
+  if (history_.requests.empty() && life_.instance().log().lines().empty())
     return fail("The worker logged nothing in " + show(scenario.start_timeout) +
                 ". Its output may be buffered: flush it after each line, or run it under `stdbuf -oL`.");
   if (history_.requests.empty() || !history_.requests.front().read)

@@ -1,6 +1,6 @@
 #include "history/credentials.hpp"
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <openssl/evp.h>
 #include <boost/regex.hpp>
 
 #include "history/fields.hpp"
@@ -39,10 +39,12 @@ bool points_elsewhere(const std::string& value) {
   return boost::regex_match(value, pointer);
 }
 
-std::string from_base64(const std::string& text) {
+std::string from_base64(std::string text) {
+  text.append(-text.size() % 4, '=');
   std::string bytes(text.size(), '\0');
-  bytes.resize(boost::beast::detail::base64::decode(bytes.data(), text.data(), text.size()).first);
-  return bytes;
+  EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                  reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
+  return bytes.erase(bytes.find_last_not_of('\0') + 1);
 }
 
 void for_each_match(std::string_view text, const boost::regex& regex, const auto& visit) {

@@ -27,8 +27,8 @@ BOOST_DESCRIBE_STRUCT(Scenario, (),
 
 BOOST_DESCRIBE_STRUCT(Work, (),
                       (outcome, lost, curl, status, job, by_replacement, hold, reused, sent, read, settled,
-                       released, answered, ended, wire, grpc_status, close_code, length, digest, body_matched,
-                       event_stream, close_notice, unprocessed, detail))
+                       released, answered, ended, wire, grpc_status, close_code, length, digest, wording,
+                       body_matched, event_stream, close_notice, unprocessed, detail))
 BOOST_DESCRIBE_STRUCT(Event, (), (at, kind, detail))
 BOOST_DESCRIBE_STRUCT(Exit, (), (code, signal, after, killed, out_of_memory))
 BOOST_DESCRIBE_STRUCT(Process, (), (pid, command, runtime, handles_signal, stopped))

@@ -49,14 +49,15 @@ struct Work {
   int curl = 0;
   int status = 0;
   std::optional<int> grpc_status;
-  std::optional<int> close_code;  ///< Of a WebSocket's close frame.
-  std::uint64_t length = 0;       ///< Of the response body.
-  std::uint32_t digest = 0;       ///< CRC-32 of the response body.
-  bool body_matched = true;       ///< By --expect-body.
-  bool event_stream = false;      ///< The response is `text/event-stream`.
-  bool close_notice = false;      ///< The response said `Connection: close`, or a GOAWAY came.
-  bool unprocessed = false;       ///< Certainly never run: no connection, a refused stream, or past GOAWAY.
-  std::string detail;             ///< nginx's reason, or the protocol's.
+  std::optional<int> close_code;         ///< Of a WebSocket's close frame.
+  std::uint64_t length = 0;              ///< Of the response body.
+  std::uint32_t digest = 0;              ///< CRC-32 of the response body.
+  std::optional<std::uint32_t> wording;  ///< The same without its numbers, clocks and ids, if it is short.
+  bool body_matched = true;              ///< By --expect-body.
+  bool event_stream = false;             ///< The response is `text/event-stream`.
+  bool close_notice = false;             ///< The response said `Connection: close`, or a GOAWAY came.
+  bool unprocessed = false;  ///< Certainly never run: no connection, a refused stream, or past GOAWAY.
+  std::string detail;        ///< nginx's reason, or the protocol's.
 };
 
 BOOST_DEFINE_ENUM_CLASS(EventKind,

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 namespace stopdrill {
 namespace {
 
@@ -84,7 +86,22 @@ Baseline Baseline::of(const Scenario& scenario, const History* quiet) {
       baseline.answers.size() == 1 && !baseline.loses &&
       std::ranges::all_of(requests, [&](const Work& work) { return baseline.accepts_length(work); });
   if (stable) baseline.body = {requests[0].length, requests[0].digest};
+  if (baseline.steady_length && !baseline.endless && scenario.expect_body.empty() &&
+      requests.front().wording == requests.back().wording)
+    baseline.wording = requests.front().wording;
   return baseline;
+}
+
+void Baseline::find_rewordings(std::span<History* const> histories) {
+  std::map<std::uint32_t, const History*> first_seen;
+  for (const History* history : histories)
+    for (const Work& work : history->requests) {
+      if (!wording || !work.wording || work.wording == wording || !answers.contains(answer_of(work)) ||
+          !history->in_flight(work))
+        continue;
+      if (first_seen.emplace(*work.wording, history).first->second != history)
+        rewordings.insert(*work.wording);
+    }
 }
 
 bool Baseline::accepts_status(const Scenario& scenario, const Work& work) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "history/history.hpp"
 #include "scenario/scenario.hpp"
@@ -17,10 +18,13 @@ std::string show(const Answer& answer);
 
 /// How the target answers when nothing disturbs it.
 struct Baseline {
-  std::set<Answer> answers;    ///< Empty if it never did.
-  std::optional<Prefix> body;  ///< Set if the body is the same each time.
-  Duration latency{};          ///< Until the response begins.
-  Duration quickest{};         ///< Until it ends.
+  std::set<Answer> answers;              ///< Empty if it never did.
+  std::optional<Prefix> body;            ///< Set if the body is the same each time.
+  std::optional<std::uint32_t> wording;  ///< Set if that is.
+  /// Other wordings that more than one instance gave to work in flight, which chance does not do.
+  std::set<std::uint32_t> rewordings;
+  Duration latency{};   ///< Until the response begins.
+  Duration quickest{};  ///< Until it ends.
   std::uint64_t length = 0;
   bool steady_length = false;  ///< The bodies are about equally long.
   bool loses = false;          ///< It hangs up on requests even so.
@@ -30,10 +34,13 @@ struct Baseline {
   /// From the `quiet` drill, which may not have ended yet.
   static Baseline of(const Scenario& scenario, const History* quiet);
 
+  void find_rewordings(std::span<History* const> histories);
+
   bool accepts_status(const Scenario& scenario, const Work& work) const;
   bool accepts_body(const Scenario& scenario, const Work& work) const;
   /// Whether a body's length is no further from the baseline's than clocks and ids could put it.
   bool accepts_length(const Work& work) const;
+  bool is_reworded(const Work& work) const { return work.wording && rewordings.contains(*work.wording); }
 };
 
 }  // namespace stopdrill

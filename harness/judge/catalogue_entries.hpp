@@ -7,6 +7,22 @@
 // The text of the catalogue. In these tables an empty cause stands for the entry's general one.
 namespace stopdrill {
 
+// Advice that several entries give.
+inline constexpr Advice behind_shell{
+    Runtime::shell, "A shell is the main process, and does not pass the signal on to the server.",
+    "Start the server with `exec`. In a Dockerfile use the exec form: `CMD [\"./server\"]`."};
+inline constexpr Advice behind_npm{
+    Runtime::npm, "npm runs the script through a shell, and the signal does not get past that shell to node.",
+    "Start node itself, as in `CMD [\"node\", \"server.js\"]`, or begin the script with `exec`."};
+inline constexpr Advice behind_init{
+    Runtime::init,
+    "The init signals only its own child. That is a wrapper, which dies at once, and the server dies "
+    "with the container.",
+    "Make the server the init's child: use the exec form of `CMD`, and `exec` in entrypoint scripts."};
+inline constexpr Advice nginx_fast_stop{
+    Runtime::nginx, "TERM and INT are nginx's fast shutdown. It drains only on QUIT.",
+    "Stop it with QUIT: `STOPSIGNAL SIGQUIT` in a Dockerfile, `KillSignal=SIGQUIT` under systemd."};
+
 std::vector<Entry> request_entries();
 std::vector<Entry> routing_entries();
 std::vector<Entry> exit_entries();

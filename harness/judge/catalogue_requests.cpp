@@ -26,7 +26,8 @@ std::vector<Entry> request_entries() {
       {python,
        "The server does not drain on this signal, or the app has replaced its handler. `http.server` and "
        "Flask's own server never drain; gunicorn does on TERM, but not on INT or QUIT.",
-       "Serve with gunicorn or uvicorn, stop it with TERM, and install no signal handler of your own."},
+       "Use a server that drains, such as gunicorn or uvicorn, stop it with TERM, and leave that signal to it. "
+       "uWSGI needs `--hook-master-start 'unix_signal:15 gracefully_kill_them_all'`."},
       {jvm,
        "The JVM halts when its shutdown hooks end, and none of them waits for the requests.",
        "In Spring Boot set `server.shutdown=graceful`, the default since 3.4. Elsewhere add a shutdown "
@@ -39,19 +40,10 @@ std::vector<Entry> request_entries() {
        "pending work.",
        "Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` "
        "return by itself."},
-      {nginx,
-       "TERM and INT are nginx's fast shutdown. It drains only on QUIT.",
-       "Stop it with QUIT: `STOPSIGNAL SIGQUIT` in a Dockerfile, `KillSignal=SIGQUIT` under systemd."},
-      {shell,
-       "A shell is the main process, and does not pass the signal on to the server.",
-       "Start the server with `exec`. In a Dockerfile use the exec form: `CMD [\"./server\"]`."},
-      {npm,
-       "npm runs the script through a shell, and the signal does not get past that shell to node.",
-       "Start node itself, as in `CMD [\"node\", \"server.js\"]`, or begin the script with `exec`."},
-      {init,
-       "The init signals only its own child. That is a wrapper, which dies at once, and the server dies "
-       "with the container.",
-       "Make the server the init's child: use the exec form of `CMD`, and `exec` in entrypoint scripts."}}},
+      nginx_fast_stop,
+      behind_shell,
+      behind_npm,
+      behind_init}},
 
     {FindingId::truncated, Severity::error,
      "A response was cut short.",
@@ -84,19 +76,10 @@ std::vector<Entry> request_entries() {
       {cpp,
        "It exits with a write pending, or closes a socket that has unread input, which resets it.",
        "Wait for the last `async_write`, shut down the sending side, read to the end, and then close."},
-      {nginx,
-       "TERM and INT are nginx's fast shutdown. It drains only on QUIT.",
-       "Stop it with QUIT: `STOPSIGNAL SIGQUIT` in a Dockerfile, `KillSignal=SIGQUIT` under systemd."},
-      {shell,
-       "A shell is the main process, and does not pass the signal on to the server.",
-       "Start the server with `exec`. In a Dockerfile use the exec form: `CMD [\"./server\"]`."},
-      {npm,
-       "npm runs the script through a shell, and the signal does not get past that shell to node.",
-       "Start node itself, as in `CMD [\"node\", \"server.js\"]`, or begin the script with `exec`."},
-      {init,
-       "The init signals only its own child. That is a wrapper, which dies at once, and the server dies "
-       "with the container.",
-       "Make the server the init's child: use the exec form of `CMD`, and `exec` in entrypoint scripts."}}},
+      nginx_fast_stop,
+      behind_shell,
+      behind_npm,
+      behind_init}},
 
     {FindingId::wrong_response, Severity::error,
      "Admitted work was answered otherwise than it is without a signal.",

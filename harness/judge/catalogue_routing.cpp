@@ -52,8 +52,9 @@ std::vector<Entry> routing_entries() {
        "Synchronous work blocks the event loop, so connections wait unaccepted.",
        "Move that work to a worker thread, or stop the traffic first with a `preStop` sleep."},
       {python,
-       "A gunicorn sync worker takes one request at a time, and leaves the rest in the queue.",
-       "Use more workers or an asynchronous one, or stop the traffic first with a `preStop` sleep."},
+       "It stops accepting on the signal but leaves the listener open, as gunicorn and hypercorn do; or its "
+       "workers take one request at a time.",
+       "Stop the traffic first with a `preStop` sleep. If requests queue before the signal, add workers."},
       {jvm, "",
        "Raise the connector's limit on connections, or stop the traffic first with a `preStop` sleep."},
       {ruby,

@@ -115,6 +115,10 @@ Guess no_handler_at_pid_1(const Clues& clues) {
 
 Guess grace_too_short(const Clues& clues) {
   if (!clues.exit.killed || clues.id == FindingId::job_lost) return std::nullopt;
+  const auto is_lost_sooner = [&](const Work& work) {
+    return work.lost && work.read && work.ended < clues.killed;
+  };
+  if (clues.any_request(is_lost_sooner)) return std::nullopt;
   if (clues.id != FindingId::killed)
     return Cause{"The SIGKILL at the end of the grace period cut this work.", "Mend `killed` first."};
   const auto is_late_success = [&](const Work& work) {

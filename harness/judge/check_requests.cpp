@@ -109,10 +109,14 @@ void refused_while_routed(const Case& drill, Faults& faults) {
 }
 
 void warnings(const Case& drill, Faults& faults) {
-  if (const Requests lost = drill.with(Fate::backlog); !lost.empty())
+  if (const Requests lost = drill.with(Fate::backlog); !lost.empty()) {
     faults.push_back(about(FindingId::backlog_reset, drill, lost,
                            fmt::format("It left {} waiting, and never read {}.",
                                        count_of(lost.size(), "request"), lost.size() == 1 ? "it" : "them")));
+    if (const auto late = std::ranges::count(drill.with(Fate::raced), Outcome::reset, &Work::wire))
+      faults.back().evidence.push_back(
+          fmt::format("{} more came in the last moment, which is no fault.", late));
+  }
   if (const auto again = drill.after_signal(EventKind::served_again)) {
     const bool http2 = drill.scenario.is_http2();
     faults.push_back(

@@ -53,19 +53,43 @@ void Case::doubt_losses() {
     for (const std::size_t i : unexplained) fates[i] = Fate::odd_loss;
 }
 
-void Case::settle(const History& control) {
-  std::set<Answer> natural;
-  std::set<bool> natural_losses;  // Whether the response had begun.
+/// What the target does with no signal.
+struct Case::Control {
+  const std::vector<Prefix>& prefixes;
+  std::set<Answer> answers;
+  std::set<bool> losses;  ///< Whether the response had begun.
   bool body_varies = false;
   bool length_varies = false;
-  for (const Work& work : control.requests) {
+  bool wording_varies = false;
+};
+
+Fate Case::settle_body(const Work& work, const Control& control) const {
+  if (baseline.body && !control.body_varies) {
+    const bool is_start = std::ranges::any_of(control.prefixes, [&](const Prefix& prefix) {
+      return prefix.length == work.length && prefix.digest == work.digest;
+    });
+    return is_start ? Fate::truncated : Fate::wrong;
+  }
+  if (!scenario.expect_body.empty()) return control.body_varies ? Fate::natural : Fate::wrong;
+  // Clocks and ids change a body, but not its wording and hardly its length.
+  const bool reworded = baseline.is_reworded(work) && !control.wording_varies;
+  if (!reworded && (control.length_varies || baseline.accepts_length(work))) return Fate::served;
+  const bool cut =
+      work.length < baseline.length && work.answered && work.answered < history.time_of(EventKind::signal);
+  return cut ? Fate::truncated : Fate::wrong;
+}
+
+void Case::settle(const History& undisturbed) {
+  Control control{undisturbed.prefixes};
+  for (const Work& work : undisturbed.requests) {
     if (work.wire == Outcome::completed) {
-      natural.insert(answer_of(work));
+      control.answers.insert(answer_of(work));
       if (!baseline.accepts_status(scenario, work)) continue;
-      body_varies |= !baseline.accepts_body(scenario, work);
-      length_varies |= !baseline.accepts_length(work);
+      control.body_varies |= !baseline.accepts_body(scenario, work);
+      control.length_varies |= !baseline.accepts_length(work);
+      control.wording_varies |= work.wording != baseline.wording;
     } else if (work.wire != Outcome::timeout && !work.unprocessed) {
-      natural_losses.insert(work.answered.has_value());
+      control.losses.insert(work.answered.has_value());
     }
   }
 
@@ -73,28 +97,16 @@ void Case::settle(const History& control) {
     const Work& work = history.requests[i];
     Fate& fate = fates[i];
     if (fate == Fate::odd_loss) {
-      fate = natural_losses.contains(work.answered.has_value()) ? Fate::natural
+      fate = control.losses.contains(work.answered.has_value()) ? Fate::natural
              : work.answered                                    ? Fate::truncated
                                                                 : Fate::dropped;
     } else if (fate == Fate::odd_status) {
       const bool owed = is_refusal(work) ? is_under_way(work) : admitted(work);
-      fate = natural.contains(answer_of(work)) ? Fate::natural
-             : routed(work) && !owed           ? Fate::turned_away
-                                               : Fate::wrong;
-    } else if (fate == Fate::odd_body && body_varies && !scenario.expect_body.empty()) {
-      fate = Fate::natural;
-    } else if (fate == Fate::odd_body && body_varies) {
-      // Clocks and ids change a body, but hardly its length.
-      const bool cut = work.length < baseline.length && work.answered &&
-                       work.answered < history.time_of(EventKind::signal);
-      fate = length_varies || baseline.accepts_length(work) ? Fate::served
-             : cut                                          ? Fate::truncated
-                                                            : Fate::wrong;
+      fate = control.answers.contains(answer_of(work)) ? Fate::natural
+             : routed(work) && !owed                   ? Fate::turned_away
+                                                       : Fate::wrong;
     } else if (fate == Fate::odd_body) {
-      const bool is_start = std::ranges::any_of(control.prefixes, [&](const Prefix& prefix) {
-        return prefix.length == work.length && prefix.digest == work.digest;
-      });
-      fate = is_start ? Fate::truncated : Fate::wrong;
+      fate = settle_body(work, control);
     }
   }
 }

@@ -1,11 +1,6 @@
 #include "judge/fate.hpp"
 
 namespace stopdrill {
-namespace {
-
-bool is_deploy(Drill drill) { return drill == Drill::rollout || drill == Drill::reload; }
-
-}  // namespace
 
 Drill traffic_of(const History& history) {
   if (history.requests.empty() || is_deploy(history.name)) return Drill::handler;
@@ -110,7 +105,8 @@ Fate Case::fate_of_answered(const Work& work) const {
   const bool in_flight = history.in_flight(work) || (!history.witnessed && work.sent < stop_began());
   if (baseline.accepts_status(scenario, work)) {
     const bool compared = in_flight || (!scenario.expect_body.empty() && admitted(work));
-    return compared && !baseline.accepts_body(scenario, work) ? Fate::odd_body : Fate::served;
+    const bool odd = !baseline.accepts_body(scenario, work) || baseline.is_reworded(work);
+    return compared && odd ? Fate::odd_body : Fate::served;
   }
   if (routed(work)) return Fate::odd_status;
   if (is_refusal(work) && !is_under_way(work))

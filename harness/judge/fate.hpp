@@ -61,7 +61,9 @@ struct Case {
   Fate fate_of_lost(const Work& work) const;
   Fate fate_of_answered(const Work& work) const;
   void doubt_losses();
-  void settle(const History& control);
+  struct Control;
+  Fate settle_body(const Work& work, const Control& control) const;
+  void settle(const History& undisturbed);
 };
 
 inline bool is_refusal(const Work& work) { return work.status == 503 || work.grpc_status == 14; }

@@ -76,10 +76,10 @@ std::string why_passed(const Scenario& scenario, const Round& round) {
   const std::string drain = show(round.proof->drain_shown.value_or(0s));
   if (round.baseline.endless && round.proof->name != Drill::reload)
     return fmt::format("It ended its streams cleanly, within {} of {}.", drain, signal);
-  if (round.proof->name == Drill::routing || round.proof->name == Drill::rollout ||
-      round.proof->name == Drill::reload)
-    return fmt::format("Every request of the {} drill completed, the last {} into the stop.",
-                       name_of(round.proof->name), drain);
+  if (round.proof->name == Drill::routing || is_deploy(round.proof->name))
+    return fmt::format("Every request of the {} drill completed, the last {} into the {}.",
+                       name_of(round.proof->name), drain,
+                       round.proof->name == Drill::reload ? "reload" : "stop");
   return fmt::format("It finished work {} after {}. A longer drain is untested{}.", drain, signal,
                      scenario.is_worker() ? "" : ": --hold tries one");
 }

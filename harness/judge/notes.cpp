@@ -78,8 +78,7 @@ std::vector<std::string> notes_on(const Result& result) {
         scenario.expect_body.empty())
       if (const Baseline baseline = Baseline::of(scenario, &history);
           !baseline.endless && (!baseline.body || differs_from(baseline, result)))
-        add("The response body varies, so only its status and rough length were compared. --expect-body "
-            "checks more.");
+        add("The response body varies, so it was compared only roughly. --expect-body checks more.");
     if (platform_named(scenario.platform).repeats_signal &&
         !std::ranges::count(result.drills, Drill::twice, &History::name))
       add("This platform may repeat its signal, which was not tested: --drill all includes `twice`.");

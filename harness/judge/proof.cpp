@@ -7,12 +7,18 @@
 namespace stopdrill {
 namespace {
 
+bool had_arrivals(const History& history) {
+  const auto signalled = history.time_of(EventKind::signal);
+  return std::ranges::any_of(history.requests, [&](const Work& work) { return work.sent > signalled; });
+}
+
 /// A handler that blocks the event loop delays the exit too, which looks like a drain. It shows in requests
 /// that wait unread and are then lost.
 bool may_have_been_blocked(const Case& drill) {
   const History& history = drill.history;
+  const Baseline& baseline = drill.baseline;
   const auto signalled = history.time_of(EventKind::signal);
-  bool queued = history.in_flight() == 1;
+  bool queued = false;
   bool lost_unread = false;
   std::vector<Time> ends;
   for (const Work& work : history.requests) {
@@ -24,18 +30,22 @@ bool may_have_been_blocked(const Case& drill) {
   }
   // An event loop may read them all first, and still run them one after another.
   std::ranges::sort(ends);
-  queued |= ends.size() > 1 &&
-            ends.back() - ends.front() >= drill.baseline.quickest * (std::ssize(ends) - 1) * 3 / 4;
-  return queued && lost_unread;
+  queued |=
+      ends.size() > 1 && ends.back() - ends.front() >= baseline.quickest * (std::ssize(ends) - 1) * 3 / 4;
+  if (lost_unread) return queued || ends.size() == 1;
+
+  // Where the platform has ended the traffic, nothing was there to be lost. Then a queue is sign enough,
+  // unless the listener closed at once.
+  const bool untested = drill.scenario.routing_lag() && !had_arrivals(history) &&
+                        drill.after_signal(EventKind::listener_closed) > 25ms;
+  return untested && (queued || (ends.size() == 1 && baseline.latency > baseline.quickest * 3 / 2));
 }
 
 /// A stall of ours hides nothing if our first look found the listener closed and the target still draining.
 bool was_blurred(const History& history) {
   const auto stalled = history.time_of(EventKind::stalled);
   if (!stalled) return false;
-  const auto is_arrival = [&](const Work& work) { return work.sent > history.time_of(EventKind::signal); };
-  return std::ranges::any_of(history.requests, is_arrival) ||
-         history.time_of(EventKind::exited) < *stalled + 50ms;
+  return had_arrivals(history) || history.time_of(EventKind::exited) < *stalled + 50ms;
 }
 
 /// A hold counts only if the request stayed unanswered until we released it.
@@ -100,7 +110,10 @@ Proof proof_of(const Case& drill) {
   if (*longest < enough)
     return {.lack = fmt::format("work outlived the signal by {}, and proof needs {}", show(*longest),
                                 show(enough))};
-  if (!held && !through_lag && !drill.scenario.is_worker() && may_have_been_blocked(drill))
+  if (held || through_lag || drill.scenario.is_worker()) return {longest};
+  if (!drill.baseline.answers.empty() && drill.baseline.quickest < 20ms)
+    return {.lack = "the route is quick, and only a queue of ours kept its requests open"};
+  if (may_have_been_blocked(drill))
     return {.lack = "requests waited unread, so a blocked event loop may only have delayed the exit"};
   return {longest};
 }

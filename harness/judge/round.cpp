@@ -37,6 +37,7 @@ class Assessor {
       : scenario_(scenario), histories_(histories) {
     round_.baseline =
         Baseline::of(scenario, find(histories, [](const History& one) { return one.name == Drill::quiet; }));
+    round_.baseline.find_rewordings(histories);
     if (!round_.baseline.problem.empty()) round_.doubts.push_back(round_.baseline.problem);
   }
 
@@ -78,8 +79,9 @@ class Assessor {
     const bool needs_no_proof =
         history.name == Drill::quiet || history.controls || judged_by_exit(history.name);
     history.drain_shown = unsettled || needs_no_proof ? std::nullopt : proof.drain;
-    const bool reached = history.unstaged.empty() &&
-                         (needs_no_proof || history.drain_shown || history.name == Drill::keepalive);
+    const bool reached =
+        history.unstaged.empty() && (needs_no_proof || history.drain_shown ||
+                                     (history.name == Drill::keepalive && !drill.has(Fate::declined)));
     history.mark = reached ? Mark::ok : Mark::unproved;
     for (Fault& fault : faults) {
       const Severity severity = severity_of(scenario_, history, fault.id);

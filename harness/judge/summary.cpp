@@ -21,9 +21,12 @@ std::string summary_of(const Case& drill, const Proof& proof) {
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
   if (!in_flight.empty()) add(fmt::format("{} in flight: {}", in_flight.size(), tally(in_flight)));
   if (!later.empty()) add(fmt::format("{}{}", in_flight.empty() ? "" : "then ", tally(later)));
-  if (const auto& exit = history.exit; exit && (text.empty() || exit->killed || judged_by_exit(history.name)))
+  // A drill that failed with nothing lost did so by its exit.
+  const bool by_exit = judged_by_exit(history.name) ||
+                       (history.mark == Mark::fail && std::ranges::none_of(history.requests, &Work::lost));
+  if (const auto& exit = history.exit; exit && (text.empty() || exit->killed || by_exit))
     add(fmt::format("{} after {}", how_it_ended(*exit), show(exit->after)));
-  if ((history.mark == Mark::unproved || drill.has(Fate::declined)) && !proof.lack.empty()) add(proof.lack);
+  if (history.mark == Mark::unproved && !proof.lack.empty()) add(proof.lack);
   return text.empty() ? "took the baseline" : text;
 }
 

@@ -1,6 +1,7 @@
 #include "launch/child.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -120,21 +121,22 @@ Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd
   }
   pid_ = note.value;
   keeper_ = note.keeper;
-  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) { read_note(MSG_DONTWAIT); });
+  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) { read_note(); });
   output_watch_.emplace(loop, output_.get(), Watch::readable, [this](auto) { read_output(); });
 }
 
 Child::~Child() {
   log_.on_line = nullptr;
   ::shutdown(line_.get(), SHUT_WR);
-  while (!gone_ && read_note(0)) {
-  }
+  // Its ports and files are free only once the keeper has closed the line.
+  pollfd note{line_.get(), POLLIN, 0};
+  while (!gone_ && ::poll(&note, 1, -1) > 0) read_note();
 }
 
-bool Child::read_note(int flags) {
+void Child::read_note() {
   KeeperNote note;
-  const ssize_t size = ::recv(line_.get(), &note, sizeof note, flags);
-  if (size < 0) return false;
+  const ssize_t size = ::recv(line_.get(), &note, sizeof note, MSG_DONTWAIT);
+  if (size < 0) return;
   read_log();
   if (size == 0) {
     gone_ = Clock::now();
@@ -147,7 +149,6 @@ bool Child::read_note(int flags) {
   } else {
     ending_ = {note.at, {.signal = Signal{WTERMSIG(note.value)}}};
   }
-  return true;
 }
 
 bool Child::read_output() {

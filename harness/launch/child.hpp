@@ -20,7 +20,7 @@ class Child : public Instance {
   void read_log() override;
 
  private:
-  bool read_note(int flags);
+  void read_note();
   bool read_output();
 
   std::string cwd_;

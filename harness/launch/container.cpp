@@ -39,7 +39,7 @@ Container::Container(Loop& loop, const Guardian& guardian, const Program& progra
     : loop_(loop),
       engine_(Engine::current()),
       claim_(guardian),
-      host_network_(program.network == "host"),
+      host_network_(program.shares_network()),
       transfers_(loop) {
   port_ = program.port.value_or(0);
   address_ = Address::resolve(engine_.host(), 0);

@@ -33,7 +33,7 @@ void Nginx::configure(const Address& upstream) {
   const std::string path = folder_.path() + "/nginx.conf";
   std::ofstream file(path);
   const auto connections =
-      std::min<std::size_t>(raise_descriptor_limit(), 1024 + 8 * std::size_t(scenario_.concurrency));
+      std::min<std::size_t>(descriptor_limit(), 1024 + 8 * std::size_t(scenario_.concurrency));
   file << nginx_config(scenario_,
                        {address().text(), upstream.text(), ::geteuid() == 0, static_cast<int>(connections)});
   file.close();
@@ -73,6 +73,10 @@ void Nginx::read(std::string_view line) {
   if (star == line.npos || (line.find("[error]") > star && line.find("[crit]") > star)) return;
   const auto reason = line.find(' ', star + 2) + 1;
   reasons_[std::atol(line.data() + star + 3)] = line.substr(reason, line.find(", client: ") - reason);
+}
+
+bool Nginx::was_reset(const Work& work) {
+  return work.wire == Outcome::bad_gateway && work.detail.find("(104:") != std::string::npos;
 }
 
 void Nginx::explain(Work& work, const std::string& header) {

@@ -25,7 +25,7 @@ Place::Place(Loop& loop, const Guardian& guardian, const Program& program, Names
   if (program_.image.empty()) return;
   const Image image = Image::inspect(program_.image);
   // A container has ports of its own, so it may keep the one that it expects.
-  if (!program_.port && program_.network != "host") {
+  if (!program_.port && !program_.shares_network()) {
     program_.port = image.port;
     for (const auto& [name, value] : program_.env)
       if (name == "PORT" && std::atoi(value.c_str()) > 0) program_.port = std::atoi(value.c_str());
@@ -78,7 +78,7 @@ std::unique_ptr<Instance> Place::start(bool serves) {
   // Python would keep its log in a buffer, since it writes to a pipe.
   set_default("PYTHONUNBUFFERED", "1");
   if (serves) {
-    if (program.port && (program.image.empty() || program.network == "host"))
+    if (program.port && program.shares_network())
       for (const Socket& listener : Sockets::of()->listeners())
         if (listener.local.port == *program.port)
           throw cannot_run("another process already listens on " + listener.local.text() +

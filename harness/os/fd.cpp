@@ -39,13 +39,13 @@ std::string read_start(const std::string& path, std::size_t most) {
   return text;
 }
 
-std::size_t raise_descriptor_limit() {
+std::size_t descriptor_limit() { return static_cast<std::size_t>(::sysconf(_SC_OPEN_MAX)); }
+
+void raise_descriptor_limit() {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  return limit.rlim_cur;
 }
 
 void reserve_descriptors(std::size_t count) {

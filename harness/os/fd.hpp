@@ -34,8 +34,10 @@ Fd checked(int fd, const std::string& what);
 /// Up to `most` bytes of a file; empty if it cannot be read, as when a process under /proc has gone.
 std::string read_start(const std::string& path, std::size_t most = std::string::npos);
 
-/// Raises this process's soft limit on descriptors to the hard one, and returns it.
-std::size_t raise_descriptor_limit();
+/// This process's soft limit.
+std::size_t descriptor_limit();
+/// Raises that to the hard one.
+void raise_descriptor_limit();
 
 /// Grows the kernel's descriptor table now. Once there are threads, each doubling of it stalls for 10 ms or
 /// more.

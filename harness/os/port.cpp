@@ -29,6 +29,12 @@ Fd open_socket(int family) {
   return checked(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket");
 }
 
+bool limit_local_ports(int fd, int least, int most) {
+  constexpr int ip_local_port_range = 51;
+  const auto range = static_cast<std::uint32_t>(most) << 16 | static_cast<std::uint32_t>(least);
+  return ::setsockopt(fd, IPPROTO_IP, ip_local_port_range, &range, sizeof range) == 0;
+}
+
 Fd listen_on(const Address& address) {
   Fd socket = open_socket(address.family);
   if (!bind_to(socket, address) || ::listen(socket.get(), SOMAXCONN) != 0)

@@ -8,6 +8,9 @@ namespace stopdrill {
 /// A non-blocking socket. Running out of descriptors is an Error here, so it is never taken for a refusal.
 Fd open_socket(int family);
 
+/// Narrows the ports that `connect` may choose from. False before Linux 6.3.
+bool limit_local_ports(int fd, int least, int most);
+
 /// Listens on an address; port 0, or an empty Unix path, lets the kernel choose.
 Fd listen_on(const Address& address);
 

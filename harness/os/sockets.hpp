@@ -46,8 +46,14 @@ class Sockets {
   /// The server's end of one open TCP connection.
   virtual std::optional<Socket> connection(const Address& server, const Address& client) = 0;
 
+  /// The ends in TIME_WAIT on a local port.
+  virtual std::vector<Socket> remains(int port) = 0;
+
   /// Whether the server has read all that was written to `fd`, our connection to it.
   bool has_read(int fd, const Address& server);
+  /// Clears what loopback connections have left on a port whose listener has gone. For a minute that would
+  /// keep a server without SO_REUSEADDR from binding it again.
+  void clear_remains(int port);
 };
 
 }  // namespace stopdrill

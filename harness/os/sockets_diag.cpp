@@ -22,6 +22,7 @@ namespace stopdrill {
 namespace {
 
 constexpr unsigned established = 1;
+constexpr unsigned time_wait = 6;
 constexpr unsigned listen_state = 10;
 
 /// Calls `each(type, payload)` for the attributes that follow a message of type Head.
@@ -109,6 +110,8 @@ class DiagSockets : public Sockets {
   std::optional<Socket> connection(const Address& server, const Address& client) override {
     return lookup(server, client, established);
   }
+
+  std::vector<Socket> remains(int port) override { return tcp_dump(time_wait, port); }
 
  private:
   static inet_diag_req_v2 tcp_request(int family, unsigned state) {

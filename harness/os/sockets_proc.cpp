@@ -47,9 +47,16 @@ class ProcSockets : public Sockets {
     return found == table().connections.end() ? std::nullopt : std::optional(found->second);
   }
 
+  std::vector<Socket> remains(int port) override {
+    auto found = table().remains;
+    std::erase_if(found, [&](const Socket& socket) { return socket.local.port != port; });
+    return found;
+  }
+
  private:
   struct Table {
     std::vector<Socket> listeners;
+    std::vector<Socket> remains;
     std::map<std::pair<int, int>, Socket> connections;
   };
 
@@ -77,6 +84,7 @@ class ProcSockets : public Sockets {
       socket.local = ip_address(family, words.data(), static_cast<int>(port));
       socket.peer_port = static_cast<int>(peer_port);
       if (state == 0x0A) table_->listeners.push_back(socket);
+      if (state == 0x06) table_->remains.push_back(socket);
       if (state == 0x01) table_->connections.emplace(std::pair(socket.local.port, socket.peer_port), socket);
     }
   }

@@ -18,8 +18,7 @@ std::string obstacle(Drill drill, const Scenario& scenario) {
   if (drill == routing && scenario.routing_lag().value_or(0s) == 0s)
     return "needs a lag above 0: give --lag, or --platform kubernetes";
   if (drill == dependency && scenario.dependencies.empty()) return "needs --dependency";
-  const bool is_http1 = scenario.protocol == Protocol::http || scenario.protocol == Protocol::https;
-  if ((drill == head || drill == download) && !is_http1) return "works only with http and https";
+  if ((drill == head || drill == download) && !scenario.is_http1()) return "works only with http and https";
   return "";
 }
 

@@ -43,8 +43,8 @@ class Reader {
     read_port_and_probe();
     read_hook();
     if (service_["extends"]) filler_.note("what the service gets through 'extends' was not read");
-    for (const char* key :
-         {"volumes", "networks", "network_mode", "depends_on", "secrets", "configs", "post_start"})
+    for (const char* key : {"volumes", "networks", "network_mode", "depends_on", "secrets", "configs",
+                            "post_start", "deploy", "cpus", "mem_limit"})
       if (service_[key] && !filler_.is_local()) filler_.note(fmt::format("'{}' was not used", key));
   }
 

@@ -136,6 +136,7 @@ class Reader {
       filler_.note("the init container " + other["name"].text + " was not run");
     for (const Value& other : pod_["containers"].items)
       if (&other != &container_) filler_.note("the container " + other["name"].text + " was not run");
+    if (container_["resources"]["limits"]) filler_.note("the resource limits were not applied");
     if (container_["lifecycle"]["postStart"]) filler_.note("the postStart hook was not run");
   }
 

@@ -148,7 +148,7 @@ constexpr auto judging_options = std::to_array<Option>({
    set<&Scenario::after, text_of>},
   {"repeat", "N", "Run each drill this often, up to 1000; a fault in any repeat counts. Default: 1.",
    set<&Scenario::repeat, between<1, limits::repeat>>},
-  {"jobs", "N", "The most instances at once. Default: a number that suits the machine.", nullptr, one, run},
+  {"jobs", "N", "The most instances at once. Default, or 0: a number that suits the machine.", nullptr, one, run},
 });
 
 constexpr auto output_options = std::to_array<Option>({

@@ -31,6 +31,9 @@ struct Program {
   std::string network;
   std::string user;
   std::string workdir;
+
+  /// Whether its ports are this machine's.
+  bool shares_network() const { return image.empty() || network == "host"; }
 };
 
 /// A companion of the target. It is ready when its log matches `ready_log` or, without that, when it
@@ -119,6 +122,8 @@ struct Scenario {
   std::optional<Expectation> expect;
 
   bool is_worker() const { return !enqueue.empty(); }
+  /// Whether the work is an HTTP/1.1 request with a response that ends.
+  bool is_http1() const { return protocol == Protocol::http || protocol == Protocol::https; }
   bool is_http2() const {
     return protocol == Protocol::h2 || protocol == Protocol::h2c || protocol == Protocol::grpc;
   }

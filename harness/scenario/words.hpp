@@ -9,6 +9,9 @@ namespace stopdrill {
 BOOST_DEFINE_ENUM_CLASS(Drill, quiet, handler, keepalive, dependency, upload, head, frozen, download, routing,
                         jobs, silent, stuck, twice, startup, rollout, reload, control)
 
+/// Whether the service goes on through the drill, so that every request must complete.
+inline bool is_deploy(Drill drill) { return drill == Drill::rollout || drill == Drill::reload; }
+
 /// `interrupted` is for a job; the rest are for requests and streams.
 BOOST_DEFINE_ENUM_CLASS(Outcome, completed, empty_reply, reset, truncated, refused, timeout, bad_gateway,
                         unavailable, gateway_timeout, wrong_response, interrupted)

@@ -24,9 +24,8 @@ void tune(int fd, Tuning tuning) {
     set_option(fd, IPPROTO_TCP, TCP_MAXSEG, 1400);
     set_option(fd, SOL_SOCKET, SO_RCVBUF, 8192);
   } else if (tuning == Tuning::crowd) {
-    // IP_LOCAL_PORT_RANGE, all of it: the kernel then tries odd ports too, which spares a long search past
-    // 14,000.
-    set_option(fd, IPPROTO_IP, 51, ~0xFFFF);
+    // Given any range, the kernel tries odd ports too, which spares a long search past 14,000.
+    limit_local_ports(fd, 0, 65535);
     // The request then carries the handshake's last acknowledgement, which saves a packet.
     set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 0);
   }

@@ -5,9 +5,13 @@
 
 #include "history/nginx_config.hpp"
 #include "traffic/client.hpp"
+#include "traffic/wording.hpp"
 
 namespace stopdrill {
 namespace {
+
+/// An error that passes for a longer body is too rare to be worth the search.
+constexpr std::size_t longest_wording = 4096;
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -54,7 +58,7 @@ void Exchange::take_header(std::string_view name, std::string_view value) {
 }
 
 void Exchange::take_body(std::string_view bytes) {
-  const std::size_t kept = client_.expected_body ? 1 << 18 : 15;
+  const std::size_t kept = client_.expected_body ? 1 << 18 : longest_wording;
   body_ += bytes.substr(0, kept - body_.size());
   while (prefixes.size() < ask_.prefixes.size() &&
          ask_.prefixes[prefixes.size()] <= work.length + bytes.size()) {
@@ -71,8 +75,12 @@ void Exchange::finish(Outcome wire, int curl) {
   work.wire = wire;
   work.curl = curl;
   disconnect();
-  if (client_.expected_body && !ask_.probe)
-    work.body_matched = client_.expected_body->find(std::exchange(body_, {})).has_value();
+  if (!ask_.probe) {
+    const std::string body = std::exchange(body_, {});
+    if (client_.expected_body) work.body_matched = client_.expected_body->find(body).has_value();
+    if (wire == Outcome::completed && work.length <= longest_wording)
+      work.wording = digest(0, wording_of(body));
+  }
   if (client_.route.explain) client_.route.explain(work, proxy_note_);
   if (!work.read) work.read = work.answered;
   if (on_done) on_done();

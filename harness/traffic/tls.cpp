@@ -64,10 +64,12 @@ bool asks_for_certificate(Client& client) {
 }
 
 std::string tls_failure(SSL* session) {
-  const char* reason = ERR_reason_error_string(ERR_get_error());
   if (session && SSL_get_verify_mode(session) == SSL_VERIFY_PEER &&
       SSL_get_verify_result(session) != X509_V_OK)
-    reason = X509_verify_cert_error_string(SSL_get_verify_result(session));
+    return std::string("a certificate that --cacert does not vouch for under the name ") +
+           SSL_get_servername(session, TLSEXT_NAMETYPE_host_name) + " (" +
+           X509_verify_cert_error_string(SSL_get_verify_result(session)) + ")";
+  const char* reason = ERR_reason_error_string(ERR_get_error());
   return reason ? reason : "";
 }
 

@@ -3,10 +3,10 @@ name: is registered again by its heartbeat
 services:
   redis:
     command: [redis-server, --bind, 127.0.0.1, --port, "{port}", --save, "", --dir, "{tmp}"]
-command: [stopdrill-target, stale, --redis, "{redis}", --key, "service:api"]
+command: [stopdrill-target, stale, --redis, "{redis}"]
 path: /slow?ms=300
 expect-log: [deregistered]
-after: test "$(redis-cli -h {redis.host} -p {redis.port} exists service:api)" = 0
+after: test "$(redis-cli -h {redis.host} -p {redis.port} exists service:stopdrill-target)" = 0
 expect:
   verdict: fail
   findings: [cleanup-failed]

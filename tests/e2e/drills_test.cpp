@@ -168,6 +168,9 @@ TEST_CASE_METHOD(Sandbox, "an odd answer is a fault only if it does not come wit
   NEEDS("jq", "node");
   check_all({
       {"--path /apology -- node server.js", fail, "wrong-response", {}, {R"(ran("control"))"}},
+      {"--path /receipt -- node server.js", fail, "wrong-response"},
+      {"--path /ticket -- node server.js", fail, "wrong-response"},
+      {"--path /token -- node server.js"},
       {"--path /clock -- node server.js"},
       {"--path /limited -- node server.js", inconclusive, "", {"429"}},
   });
@@ -176,6 +179,7 @@ TEST_CASE_METHOD(Sandbox, "an odd answer is a fault only if it does not come wit
 TEST_CASE_METHOD(Sandbox, "a blocked event loop does not pass for a drain") {
   NEEDS("jq", "node");
   check({"--path /blocking -- node server.js on-signal=die", fail, "dropped"});
+  check({"--platform ecs -c 1 --path /blocking -- node server.js on-signal=die", fail, "dropped"});
 }
 
 TEST_CASE_METHOD(Sandbox, "libcurl neither retries in silence nor takes a cut head for a success") {

@@ -61,7 +61,26 @@ TEST_CASE_METHOD(Sandbox, "the port of a target that ignores PORT is found") {
       {server + "port=" + number, pass, "", {}, {tested}},
       {"--port " + number + drain, pass, "", {}, {tested}},
       {server + "port={port} admin={port2}"},
+      // The orphan of one drill must have let go of the port before the next begins.
+      {"--port " + number + " -- sh -c 'node server.js; true'",
+       fail,
+       "orphans",
+       {},
+       {R"(scenario.error == "")"}},
   });
+}
+
+TEST_CASE_METHOD(Sandbox, "a server without SO_REUSEADDR gets its fixed port again in each drill") {
+  NEEDS("jq", "python:socketserver");
+  write("plain.py", R"(import http.server, os, socketserver
+address = "127.0.0.1", int(os.environ["PORT"])
+socketserver.TCPServer(address, http.server.SimpleHTTPRequestHandler).serve_forever())");
+  const Port fixed;
+  const Row row{"--port " + std::to_string(fixed.number()) + " -- /usr/bin/python3 plain.py", fail,
+                "dropped"};
+  check(row);
+  prepare = withhold_sock_diag;
+  check(row);
 }
 
 TEST_CASE_METHOD(Sandbox, "an IPv6 or dual-stack listener is found") {

@@ -76,6 +76,29 @@ TEST_CASE("a blocked event loop is not taken for a drain") {
   CHECK(verdict_on(read_first) == "inconclusive: (backlog-reset)");
 }
 
+TEST_CASE("a blocked event loop is not taken for a drain when the traffic ended before the signal") {
+  const Scenario unrouted{.lag = 0s};
+  const Story one = handler().with(in_flight().answered(270ms)).closes(270ms);
+  const Story in_turn = quiet(undisturbed(), Request::read(-700ms).answered(-100ms));
+  CHECK(gist(unrouted, {in_turn, one}) == "inconclusive");
+  CHECK(gist(unrouted, {quiet(), one}) == "pass");
+  CHECK(gist(unrouted, {in_turn, handler().with(in_flight().answered(270ms))}) == "pass");
+  CHECK(verdict_on(unrouted, Story(one).with(Request::unread(-30ms).answered(570ms))) == "inconclusive");
+}
+
+TEST_CASE("a queue of ours on a quick route is not taken for a drain") {
+  const Request quick = Request::read(-101ms).answered(-100ms);
+  CHECK(gist({}, {quiet(quick, quick), drained()}) == "inconclusive");
+}
+
+TEST_CASE("work that was lost before the kill is not laid to it") {
+  const auto cause_of_drop = [](Duration at) {
+    return after_quiet({}, {handler().with(in_flight().dropped(at), 8).killed()}).findings.at(1).cause;
+  };
+  CHECK(has(cause_of_drop(10s + 1ms), "SIGKILL"));
+  CHECK_FALSE(has(cause_of_drop(2ms), "SIGKILL"));
+}
+
 TEST_CASE("a hold counts only if the request stayed unanswered until we released it") {
   CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(201ms))) == "pass");
   CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(150ms))) == "inconclusive");
@@ -140,6 +163,23 @@ TEST_CASE("a body that varies with no signal may vary with one, but not vanish")
 
   const Request same_second = undisturbed(200, "the time is 10:00:01");
   CHECK(gist({}, {quiet(same_second, same_second), answering(200, "the time is 10:00:03"), later}) == "pass");
+}
+
+TEST_CASE("a body that varies may not change its wording") {
+  const auto with = [](Drill drill, std::string_view body) {
+    return Story(drill).with(in_flight().answered(270ms, 200, body), 2);
+  };
+  const auto control_with = [](std::string_view body) {
+    return Story(Drill::control).set(&History::controls, Drill::handler).with(undisturbed(200, body), 8);
+  };
+  const Story ids = quiet(undisturbed(200, "saved 9f3a-11"), undisturbed(200, "saved 77c0-12"));
+  const Story first = with(Drill::handler, "error 0b1d-13"), second = with(Drill::keepalive, "error 5e-14");
+  const Story again = with(Drill::handler, "error 0b1d-15").again();
+  CHECK(gist({}, {ids, first, second, control_with("saved 3c3c-16"), again}) == "fail: wrong-response");
+  CHECK(gist({}, {ids, first, second, control_with("error 3c3c-16")}) == "pass");
+  // An id may happen to have no digit, but not to be the same on two instances.
+  CHECK(gist({}, {ids, with(Drill::handler, "saved abcd-ef"), with(Drill::keepalive, "saved fade-db")}) ==
+        "pass");
 }
 
 TEST_CASE("the option --expect-body takes the place of the baseline's body") {

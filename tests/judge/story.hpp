@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/history.hpp"
+#include "traffic/wording.hpp"
 
 // Writes a history in a few lines. Every time is counted from the signal.
 namespace stopdrill::test {
@@ -46,6 +47,7 @@ class Request {
     return change([&](Work& work) {
       work.length = text.size();
       work.digest = prefix_of(text).digest;
+      work.wording = prefix_of(wording_of(text)).digest;
     });
   }
 

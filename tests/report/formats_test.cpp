@@ -6,6 +6,7 @@
 #include "report/layout.hpp"
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
+#include "support/needs.hpp"
 #include "text/error.hpp"
 #include "text/printable.hpp"
 
@@ -118,6 +119,7 @@ TEST_CASE("what is not our report is refused") {
 }
 
 TEST_CASE("hostile text is inert") {
+  NEEDS("xmllint");
   Run run = hostile();
   run.comparison = GENERATE(false, true);
   for (const auto& [extension, render] : formats) {

@@ -1,30 +1,25 @@
-#include <netinet/in.h>
-#include <unistd.h>
-
+#include "os/port.hpp"
 #include "report/command.hpp"
 #include "report/formats.hpp"
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
 #include "scenario/options.hpp"
+#include "support/needs.hpp"
 
 namespace stopdrill::test {
 namespace {
-
-std::string free_address() {
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  const int probe = socket(AF_INET, SOCK_STREAM, 0);
-  REQUIRE(bind(probe, reinterpret_cast<sockaddr*>(&address), size) == 0);
-  getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size);
-  close(probe);
-  return "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
-}
 
 /// Lints the script, runs it, and checks that it left nothing in its temporary folder.
 std::string replay(Result result, const std::string& environment = "") {
   // A slower route than the recorded one, so that a busy machine cannot miss it.
   result.scenario.path = result.scenario.path == "/upload" ? "/upload" : "/slow?ms=1500&n={n}";
-  for (History& history : result.drills) history.listener = free_address();
+  // The script's nginx takes the next port but one, so a claim stands for four ports in a range that no other
+  // test uses.
+  std::optional<Port> claim;
+  while (claim.emplace().number() % 4 != 0) {
+  }
+  for (History& history : result.drills)
+    history.listener = "127.0.0.1:" + std::to_string(claim->number() - 10000);
   for (Work& work : result.drills[1].requests) work.ended = work.sent + 1500ms;
   const std::string script = repro_script(run_of({result}), BINARY_DIR);
   const Scratch folder, temporary;
@@ -42,6 +37,7 @@ TEST_CASE("the repro script is as in its golden file") {
 }
 
 TEST_CASE("the repro script shows curl 52, on SIGINT too") {
+  NEEDS("curl", "shellcheck");
   Result result = abrupt();
   result.drills[0].signal = GENERATE(Signal::term, Signal::interrupt);
   // The test may itself have been started with SIGINT ignored.
@@ -51,6 +47,7 @@ TEST_CASE("the repro script shows curl 52, on SIGINT too") {
 }
 
 TEST_CASE("the repro script shows the 502 behind nginx") {
+  NEEDS("curl", "nginx", "shellcheck");
   Result result = abrupt();
   result.scenario.via = Via::nginx;
   const std::string output = replay(result);
@@ -58,6 +55,7 @@ TEST_CASE("the repro script shows the 502 behind nginx") {
 }
 
 TEST_CASE("the repro script withholds a body, and shows the cure too") {
+  NEEDS("curl", "shellcheck");
   const auto [strategy, expected] =
       GENERATE(table<std::string, std::string>({{"abrupt", "curl: (5"}, {"drain", "status 200"}}));
   Result result = abrupt();
@@ -70,6 +68,7 @@ TEST_CASE("the repro script withholds a body, and shows the cure too") {
 }
 
 TEST_CASE("the repro script kills a target that outlasts its grace period") {
+  NEEDS("curl", "shellcheck");
   Result result = abrupt();
   result.scenario.target.command[1] = "deaf";
   result.scenario.grace = 200ms;
@@ -79,6 +78,7 @@ TEST_CASE("the repro script kills a target that outlasts its grace period") {
 }
 
 TEST_CASE("the repro script resolves placeholders and reads secrets from the environment") {
+  NEEDS("curl", "shellcheck");
   Result result = abrupt();
   result.scenario.target.env = {{"SEEN", "[secret:TOKEN] {port}"}};
   result.scenario.target.before = "test -d {tmp} && test \"$SEEN\" = \"hunter2 $PORT\" && echo resolved";
@@ -87,6 +87,7 @@ TEST_CASE("the repro script resolves placeholders and reads secrets from the env
 }
 
 TEST_CASE("what curl cannot stage becomes the stopdrill command, with hostile text intact and inert") {
+  NEEDS("shellcheck");
   const Run run = hostile();
   const Scratch folder;
   const std::string output =

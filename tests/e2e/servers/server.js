@@ -1,5 +1,6 @@
 // A server that drains correctly, until an option or a route makes it misbehave.
 // Usage: node server.js [NAME=VALUE...]
+const crypto = require("node:crypto");
 const fs = require("node:fs");
 const http = require("node:http");
 const https = require("node:https");
@@ -26,6 +27,9 @@ const routes = {
   "/never": () => {},
   "/clock": (response) => later(() => response.end(`${Math.floor(Date.now() / 700)}\n`)),
   "/apology": (response) => later(() => response.end(stopping ? "sorry\n" : "done\n")),
+  "/receipt": (response) => later(() => response.end(`${stopping ? "sorry" : "saved"} ${process.pid}\n`)),
+  "/ticket": (response) => later(() => response.end(`${stopping ? "sorry" : "saved"} ${crypto.randomUUID()}\n`)),
+  "/token": (response) => later(() => response.end(crypto.randomBytes(6).toString("base64url"))),
   "/limited": (response) => (++served > 4 ? status(429) : routes["/slow"])(response),
   "/private": status(401),
   "/moved": status(302, { Location: "/slow" }),
