@@ -44,8 +44,12 @@ Container::Container(Loop& loop, const Guardian& guardian, const Program& progra
   port_ = program.port.value_or(0);
   address_ = Address::resolve(engine_.host(), 0);
   const std::string publish_on = engine_.is_local() ? "" : address_.is_loopback() ? "127.0.0.1" : "0.0.0.0";
-  engine_.ask("create a container of " + program.image, "POST", "/containers/create?name=" + claim_.name,
-              container_spec(program, publish_on));
+  {
+    const std::string spec = container_spec(program, publish_on);
+    const Guardian::Entry unborn(guardian, Litter::unborn_container, claim_.name);
+    engine_.ask("create a container of " + program.image, "POST", "/containers/create?name=" + claim_.name,
+                spec);
+  }
 
   // Both begin before the start, so that a container which ends at once is still heard.
   output_ = std::make_unique<Stream>(

@@ -139,12 +139,15 @@ bool Engine::remove(const std::string& name) const {
   return call("DELETE", "/containers/" + name + "?force=1&v=1").status < 300;
 }
 
-void remove_abandoned(std::vector<std::string> names) noexcept try {
+void remove_abandoned(const std::vector<std::string>& names, const std::vector<std::string>& unborn) noexcept
+    try {
   // The engine finishes a creation whose caller has died, so a name unknown now may yet appear.
-  const Instant deadline = Clock::now() + 10s;
-  while (!names.empty() && Clock::now() < deadline) {
-    std::erase_if(names, [](const std::string& name) { return Engine::current().remove(name); });
-    if (!names.empty()) std::this_thread::sleep_for(100ms);
+  std::vector<std::string> awaited;
+  for (const std::string& name : names)
+    if (!Engine::current().remove(name) && std::ranges::count(unborn, name)) awaited.push_back(name);
+  for (const Instant deadline = Clock::now() + 30s; !awaited.empty() && Clock::now() < deadline;) {
+    std::this_thread::sleep_for(100ms);
+    std::erase_if(awaited, [](const std::string& name) { return Engine::current().remove(name); });
   }
 } catch (const std::exception&) {
   return;  // Nobody is left to tell.

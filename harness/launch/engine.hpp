@@ -49,7 +49,8 @@ class Engine {
   bool local_ = false;
 };
 
-/// For the guardian: removes containers that the harness had made, or was making, when it died.
-void remove_abandoned(std::vector<std::string> names) noexcept;
+/// For the guardian: removes the containers of a harness that has died. It was still making the `unborn`
+/// among them.
+void remove_abandoned(const std::vector<std::string>& names, const std::vector<std::string>& unborn) noexcept;
 
 }  // namespace stopdrill

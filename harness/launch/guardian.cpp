@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "launch/engine.hpp"
@@ -83,12 +84,10 @@ void stand_apart(int socket) {
   }
 
   kill_descendants();
-  std::vector<std::string> containers;
-  for (const std::string& item : litter)
-    if (Litter{item[0]} == Litter::container) containers.push_back(item.substr(1));
-  remove_abandoned(containers);
-  for (const std::string& item : litter)
-    if (Litter{item[0]} == Litter::folder) remove_folder(item.substr(1));
+  std::map<Litter, std::vector<std::string>> names;
+  for (const std::string& item : litter) names[Litter{item[0]}].push_back(item.substr(1));
+  remove_abandoned(names[Litter::container], names[Litter::unborn_container]);
+  for (const std::string& folder : names[Litter::folder]) remove_folder(folder);
   ::_exit(0);
 }
 

@@ -8,7 +8,7 @@
 namespace stopdrill {
 
 /// What the guardian is to remove if the harness does not.
-enum class Litter : char { folder, container };
+enum class Litter : char { folder, container, unborn_container };
 
 /// A small process in a session of its own. It starts every child for us, and when the harness ends, by
 /// SIGKILL too, it ends them and removes what is left. Any thread may use it.
