@@ -52,7 +52,9 @@ Found find_listener(Lifetime& life, Place& place, Instance& instance) {
     if (sockets) sockets->refresh();
     // A look at one port costs microseconds; a look through every process's descriptors does not.
     if (now >= next_scan || (sockets && sockets->listening({.port = instance.port()}))) {
-      next_scan = now + std::clamp<Clock::duration>((now - began) / 10, 2ms, 50ms);
+      // It would take processor time from the target's start, so it is rare where the cheap look will do.
+      const bool expected = sockets && path.empty() && !life.brief.roams;
+      next_scan = now + std::clamp<Clock::duration>((now - began) / 10, expected ? 25ms : 2ms, 50ms);
       if (auto seen = distinct(instance.listeners()); seen != open) {
         open = std::move(seen);
         changed = now;

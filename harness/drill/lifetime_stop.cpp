@@ -129,8 +129,15 @@ void Lifetime::check_cleanup() {
 void Lifetime::wind_down() {
   stop_gently();
   instance_.reset();
-  for (const Socket& listener : contested_)
-    if (!listener.local.is_unix()) Sockets::of()->clear_remains(listener.local.port);
+  for (const Socket& listener : contested_) {
+    const auto is_free = [&address = listener.local] {
+      if (address.is_unix() || can_rebind(address)) return true;
+      Sockets::of()->clear_remains(address.port);
+      return can_rebind(address);
+    };
+    // Where both ends closed at once, the kernel keeps ours from being used again for a second.
+    loop.within(3s, is_free);
+  }
 }
 
 void Lifetime::stop_gently() {

@@ -42,6 +42,13 @@ Fd listen_on(const Address& address) {
   return socket;
 }
 
+bool can_rebind(const Address& address) {
+  const Fd socket = open_socket(address.family);
+  const int on = 1;
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  return bind_to(socket, address) || errno != EADDRINUSE;
+}
+
 Port::Port() {
   // Below the ephemeral range, so that no outgoing connection takes the port before the target does.
   std::uniform_int_distribution<int> choose(20000, 29999);

@@ -14,6 +14,9 @@ bool limit_local_ports(int fd, int least, int most);
 /// Listens on an address; port 0, or an empty Unix path, lets the kernel choose.
 Fd listen_on(const Address& address);
 
+/// Whether a server that sets SO_REUSEADDR could bind it. One that did not leaves it blocked for all.
+bool can_rebind(const Address& address);
+
 /// A free TCP port, which no other harness on this machine will pick while this object lives.
 class Port {
  public:

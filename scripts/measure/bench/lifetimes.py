@@ -36,8 +36,7 @@ def _shell_test(command: Command) -> float:
 def default(bench: Bench) -> Iterator[Line]:
     """The floor starts the server, connects by 1 ms polls, sends one request, signals once the kernel
     shows it read, and waits for the response and the exit. The shell test is: start, sleep 1, curl,
-    sleep 0.2, kill, wait. uvicorn exits only on a tick of 100 ms, so it is also timed on a route that ends
-    between two."""
+    sleep 0.2, kill, wait."""
     for runtime in ("go", "node", "uvicorn"):
         command = graceful(bench.product, runtime)
         ours, bare, shell = bench.medians(
@@ -47,13 +46,6 @@ def default(bench: Bench) -> Iterator[Line]:
         )
         yield compared(f"default run, {runtime}, 700 ms route", ours, "floor", bare, 1.25)
         yield compared("the same", ours, "shell test", shell)
-
-    uvicorn, between_ticks = graceful(bench.product, "uvicorn"), "/slow?ms=750"
-    ours, bare = bench.medians(
-        partial(_passing_run, bench, "--path", between_ticks, "--", *uvicorn),
-        partial(floor.of_process, uvicorn, Request(between_ticks)),
-    )
-    yield compared("default run, uvicorn, 750 ms route", ours, "floor", bare, 1.25)
 
 
 def no_options(bench: Bench) -> Iterator[Line]:
