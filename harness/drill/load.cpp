@@ -57,9 +57,10 @@ void Load::tick() {
   last_tick_ = began;
   if (routed_) arrive();
 
-  // Looking at sockets must not starve the traffic, or the other drills.
+  // Looking at sockets must not starve the traffic or the other drills, nor be so rare as to miss a request.
+  const Duration cost = thread_time() - work_before;
   const Duration poll =
-      std::max<Duration>(began - last_read_ < 200ms ? 500us : 2ms, 4 * (thread_time() - work_before));
+      std::max<Duration>(began - last_read_ < 200ms ? 500us : 2ms, cost + std::min<Duration>(3 * cost, 50ms));
   Time next = Time::max();
   if (unread_ > 0) next = began + poll;
   for (const Exchange* exchange : unsettled_)

@@ -228,7 +228,9 @@ TEST_CASE_METHOD(Sandbox, "an ordinary user gets the same verdicts") {
 TEST_CASE_METHOD(Sandbox, "without sock_diag the proof comes from proc") {
   NEEDS("jq", "nginx");
   prepare = withhold_sock_diag;
-  const std::string proved = R"(drill("handler") | .witnessed and .in_flight == 8)";
+  // A look at /proc takes long on a busy machine, and a drill that it makes miss is attempted again.
+  const std::string proved =
+      R"(any(scenario.drills[]; .name == "handler" and .witnessed and .in_flight == 8))";
   const std::string patient = " --path '/slow?ms=700' -- stopdrill-target ";
   check_all({
       {patient + "drain", pass, "", {}, {proved}},
