@@ -1,15 +1,23 @@
 // Between them these run every file of scenarios/ once. Each file's `expect` is checked by the run itself.
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <filesystem>
 #include <set>
 
 #include "e2e/sandbox.hpp"
+#include "os/fd.hpp"
 
 namespace stopdrill::test {
 namespace {
 
 struct Examples : Sandbox {
   void check_folder(const std::string& name, const std::vector<std::string>& conditions = {}) const {
+    // One folder fills the machine. Beside others its verdicts hold, but a warning that rests on timing may
+    // not.
+    const Fd turn(::open(BINARY_DIR "/examples.lock", O_CREAT | O_RDONLY | O_CLOEXEC, 0600));
+    REQUIRE(::flock(turn.get(), LOCK_EX) == 0);
     check({"\"$SOURCE/scenarios/" + name + "\"", pass, "", {}, conditions});
   }
 };
