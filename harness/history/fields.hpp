@@ -5,25 +5,10 @@
 #include <type_traits>
 
 #include "history/result.hpp"
+#include "history/scenario_fields.hpp"
 
 // The fields of a Run. One that is named here is masked, written to JSON in this order, and read back.
 namespace stopdrill {
-
-BOOST_DESCRIBE_STRUCT(Variable, (), (name, value))
-BOOST_DESCRIBE_STRUCT(Program, (),
-                      (command, image, env, cwd, before, port, init, entrypoint, volumes, network, user,
-                       workdir))
-BOOST_DESCRIBE_STRUCT(Service, (), (name, program, ready_log))
-BOOST_DESCRIBE_STRUCT(Dependency, (), (name, address))
-BOOST_DESCRIBE_STRUCT(SignalStep, (), (signal, after))
-BOOST_DESCRIBE_STRUCT(PreStop, (), (sleep, command, get))
-BOOST_DESCRIBE_STRUCT(Expectation, (), (verdict, findings, outcomes))
-BOOST_DESCRIBE_STRUCT(Scenario, (),
-                      (name, file, notes, target, unix_socket, ready, start_timeout, via, dependencies,
-                       services, protocol, path, method, headers, data, data_file, expect_status, expect_body,
-                       timeout, concurrency, tls, cacert, cert, key, platform, signals, schedule, at, grace,
-                       hold, lag, pre_stop, enqueue, job_started, job_done, recover, drills, all_drills,
-                       strict, allow, max_exit, expect_log, after, repeat, expect))
 
 BOOST_DESCRIBE_STRUCT(Work, (),
                       (outcome, lost, curl, status, job, by_replacement, hold, reused, sent, read, settled,
@@ -31,7 +16,6 @@ BOOST_DESCRIBE_STRUCT(Work, (),
                        body_matched, event_stream, close_notice, unprocessed, detail))
 BOOST_DESCRIBE_STRUCT(Event, (), (at, kind, detail))
 BOOST_DESCRIBE_STRUCT(Exit, (), (code, signal, after, killed, out_of_memory))
-BOOST_DESCRIBE_STRUCT(Process, (), (pid, command, runtime, handles_signal, stopped))
 BOOST_DESCRIBE_STRUCT(LogLine, (), (at, text, cut))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (length, digest))
 BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, attempt, again, controls))

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "history/process.hpp"
 #include "scenario/words.hpp"
 #include "text/duration.hpp"
 #include "text/signal.hpp"
@@ -103,24 +104,6 @@ struct Exit {
 
 /// `exited 1` or `died of SIGSEGV`.
 std::string describe(const Exit& exit);
-
-BOOST_DEFINE_ENUM_CLASS(Runtime, unknown, go, node, python, jvm, ruby, cpp, nginx, shell, npm, init)
-
-struct Process {
-  int pid = 0;  ///< As the target sees it: 1 for the first of a container.
-  std::string command;
-  Runtime runtime = Runtime::unknown;
-  bool handles_signal = false;  ///< It catches or blocks the drill's signal.
-  bool stopped = false;
-
-  /// Whether it only starts the program that does the work.
-  bool is_wrapper() const;
-  /// Whether its author surely handles the signal. Some runtimes catch it anyway, only to raise it again.
-  bool has_own_handler(Signal signal) const;
-};
-
-/// The first process that is not just a wrapper; null if there is none at all.
-const Process* server_in(const std::vector<Process>& tree);
 
 struct LogLine {
   Time at{};

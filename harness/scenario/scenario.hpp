@@ -73,6 +73,8 @@ struct Scenario {
   std::string name;
   std::string file;
   std::vector<std::string> notes;  ///< What reading it could not resolve; shown with the result.
+  /// Why it can fail but cannot pass, such as a part of its pod that is not run, and what would settle that.
+  std::vector<std::string> doubts;
 
   Program target;
   std::string unix_socket;
