@@ -2,26 +2,14 @@
 
 import random
 import shutil
-import sys
 from collections import Counter
-from contextlib import ExitStack
 from enum import Enum
 
-from ..child import Child
 from ..product import PASS, Json, Run
-from ..script import cores
 from ..table import Table
 from .cases import Case, mix, select
 from .context import Soak
-
-BURNERS_A_CORE = 3
-
-# It ends with its parent, and after an hour at the latest.
-BURNER = """
-import os, time
-parent, end = os.getppid(), time.monotonic() + 3600
-while os.getppid() == parent and time.monotonic() < end: sum(range(100_000))
-"""
+from .load import LOAD_NAMES, LOAD_NOTE, added_load
 
 
 class Result(Enum):
@@ -59,9 +47,7 @@ def _run_half(soak: Soak, cases: list[Case], busy: bool) -> list[tuple[Case, boo
         return case, busy, result
 
     random.Random(soak.seed + busy).shuffle(cases)
-    with ExitStack() as burners:
-        for _ in range(BURNERS_A_CORE * cores() if busy else 0):
-            burners.enter_context(Child([sys.executable, "-c", BURNER]))
+    with added_load(busy):
         return soak.spread(run_case, cases)
 
 
@@ -78,8 +64,8 @@ def verdicts(soak: Soak) -> bool:
     for case, _, result in ended:
         groups.setdefault(case.name if soak.each else case.kind, Counter())[result] += 1
     groups = dict(sorted(groups.items()))
-    for name, wanted in (("all, no added load", False), ("all, every core busy", True)):
-        groups[name] = Counter(result for _, busy, result in ended if busy == wanted)
+    for wanted, name in LOAD_NAMES.items():
+        groups[f"all, {name}"] = Counter(result for _, busy, result in ended if busy == wanted)
     groups["**all**"] = Counter(result for *_, result in ended)
 
     table = Table(f"Verdicts: seed {soak.seed}", "targets", "runs", *(result.value for result in Result))
@@ -96,7 +82,7 @@ def verdicts(soak: Soak) -> bool:
         [
             "Goal: every run right" + ("." if soak.each else ", except under 1% of all inconclusive."),
             f"A run is one scenario file, compared with its `expect`; {soak.at_once} run at once.",
-            f"A busy core has {BURNERS_A_CORE} processes that spin.",
+            LOAD_NOTE,
             "A wrong finding is the right verdict without a finding or an outcome that was expected.",
         ]
     )
