@@ -59,6 +59,7 @@ class Product:
     """A copy of the two programs, which a rebuild cannot change and any user can run."""
 
     def __init__(self, build: Path, scratch: Path) -> None:
+        self.build = build
         self.scratch = scratch
         self.bin = self.folder()
         self.stopdrill = Path(shutil.copy(build / "stopdrill", self.bin))
