@@ -39,6 +39,8 @@ struct Option {
 
   bool in_files() const { return scope != Scope::run && scope != Scope::output; }
   bool on_command_line() const { return scope != Scope::file; }
+  /// Whether a shell runs its text.
+  bool is_hook() const { return form == Form::one && argument.ends_with("COMMAND"); }
   bool repeats() const { return form == Form::many || form == Form::commas || form == Form::pairs; }
 };
 

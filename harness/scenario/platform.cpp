@@ -9,7 +9,10 @@ namespace {
 
 constexpr auto table = std::to_array<Platform>({
     {.name = "process", .source = "kill(1): a signal to the one process that was started"},
-    {.name = "docker", .image_signal = true, .source = "moby 28.5, daemon/stop.go"},
+    {.name = "docker",
+     .image_signal = true,
+     .hook_time = HookTime::unlimited,
+     .source = "moby 28.5, daemon/stop.go. A hook is run as Compose runs pre_stop"},
     {.name = "kubernetes",
      .image_signal = true,
      .grace = 30s,
@@ -21,6 +24,7 @@ constexpr auto table = std::to_array<Platform>({
     {.name = "systemd",
      .signal_reach = Reach::tree,
      .grace = 90s,
+     .hook_time = HookTime::own_grace,
      .source = "systemd.kill(5) and systemd.service(5), with KillMode=control-group"},
     {.name = "ecs",
      .image_signal = true,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,7 @@ struct Program {
   std::string network;
   std::string user;
   std::string workdir;
+  bool mounts_tmp = false;  ///< It needs `{tmp}` although none of its own fields names it.
 
   /// Whether its ports are this machine's.
   bool shares_network() const { return image.empty() || network == "host"; }
@@ -67,6 +69,25 @@ struct Expectation {
   std::vector<Outcome> outcomes;
 };
 
+/// A variable's value that was written into a scenario's text, with the letters and digits that touch it
+/// there: the `v` of `v${TAG}`.
+struct Substitution {
+  std::string name;
+  std::string value;
+  std::string before;
+  std::string after;
+};
+
+/// What was taken from `--manifest`.
+struct Manifest {
+  std::string file;                    ///< Empty if there is none.
+  std::string container;               ///< As the user named it.
+  std::vector<std::string> options;    ///< Those that it set, by name.
+  std::vector<std::string> variables;  ///< Those of the target that it set, by name.
+
+  bool sets(std::string_view option) const { return std::ranges::count(options, option) > 0; }
+};
+
 /// A target, a request, a platform and a choice of drills. Fields are the options, checked; an empty
 /// one was not given.
 struct Scenario {
@@ -75,10 +96,13 @@ struct Scenario {
   std::vector<std::string> notes;  ///< What reading it could not resolve; shown with the result.
   /// Why it can fail but cannot pass, such as a part of its pod that is not run, and what would settle that.
   std::vector<std::string> doubts;
+  Manifest manifest;
+  std::vector<Substitution> substitutions;  ///< So that reports can leave them out.
 
   Program target;
   std::string unix_socket;
   std::string ready;
+  std::vector<std::string> ready_headers;  ///< Of a manifest's probe. They replace `headers` of that name.
   Duration start_timeout = 30s;
   Via via = Via::direct;
   std::vector<Dependency> dependencies;
@@ -142,6 +166,12 @@ struct Scenario {
   Duration baseline_timeout() const { return timeout.value_or(30s); }
   Duration hold_time() const { return hold.value_or(std::min<Duration>(200ms, grace_period() / 2)); }
   Duration grace_period() const { return grace.value_or(platform_named(platform).grace); }
+  /// How long the pre-stop hook may run before the signal is sent anyway.
+  Duration hook_limit() const;
+  /// The time from the signal to SIGKILL.
+  Duration grace_after_hook(Duration hook_took) const;
+  /// The highest status with which `ready` says so. The kubelet and `curl -f` accept a redirect.
+  int last_ready_status() const { return manifest.sets("ready") ? 399 : 299; }
   std::optional<Duration> routing_lag() const { return lag ? lag : platform_named(platform).lag; }
 };
 
