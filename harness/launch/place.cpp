@@ -4,8 +4,9 @@
 
 #include "launch/container.hpp"
 #include "launch/image.hpp"
+#include "scenario/variables.hpp"
 #include "text/error.hpp"
-#include "text/placeholders.hpp"
+#include "text/shell_command.hpp"
 
 namespace stopdrill {
 
@@ -45,13 +46,22 @@ std::string Place::tmp() {
   return shared;
 }
 
+std::optional<std::string> Place::value_of(std::string_view name, const Names& names) {
+  if (const auto known = names.find(name); known != names.end()) return known->second;
+  if (name == "tmp") return tmp();
+  if (name.starts_with("port") && name.size() <= 6 && name.find_first_not_of("0123456789", 4) == name.npos)
+    return std::to_string(port(name));
+  return std::nullopt;
+}
+
 std::string Place::fill(const std::string& text, const Names& names) {
-  return fill_placeholders(text, [&](std::string_view name) -> std::optional<std::string> {
-    if (const auto known = names.find(name); known != names.end()) return known->second;
-    if (name == "tmp") return tmp();
-    if (name.starts_with("port") && name.size() <= 6 && name.find_first_not_of("0123456789", 4) == name.npos)
-      return std::to_string(port(name));
-    return std::nullopt;
+  return fill_placeholders(text, [&](std::string_view name) { return value_of(name, names); });
+}
+
+std::vector<std::string> Place::fill_hook(const std::vector<std::string>& command, const Names& names) {
+  return fill_command(command, [&](std::string_view name) {
+    const auto variable = variable_in(name);
+    return variable ? from_environment(*variable) : value_of(name, names);
   });
 }
 
@@ -88,14 +98,15 @@ std::unique_ptr<Instance> Place::start(bool serves) {
   }
   if (program.image.empty()) return std::make_unique<Child>(loop_, guardian_, program);
 
-  if (folder_.exists()) program.volumes.push_back(tmp() + ":" + tmp());
+  if (program.mounts_tmp || folder_.exists()) program.volumes.push_back(tmp() + ":" + tmp());
   return std::make_unique<Container>(loop_, guardian_, program);
 }
 
 HookResult Place::run(const std::vector<std::string>& command, Instant deadline) {
   std::erase_if(hooks_, [](const auto& hook) { return hook->gone().has_value(); });
   const Instant began = Clock::now();
-  Program on_host = resolve({.command = command, .env = program_.env, .cwd = program_.cwd}, outside_);
+  Program on_host = resolve({.env = program_.env, .cwd = program_.cwd}, outside_);
+  on_host.command = fill_hook(command, outside_);
   // A container's variables, PATH above all, mean nothing out here.
   if (!program_.image.empty()) on_host.env.clear();
   Child& child = *hooks_.emplace_back(std::make_unique<Child>(loop_, guardian_, on_host));

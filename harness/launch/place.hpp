@@ -28,6 +28,10 @@ class Place {
 
   /// Resolves text for the program.
   std::string fill(const std::string& text) { return fill(text, inside_); }
+  /// Resolves a hook that runs inside the program's container. A shell gets each value as data.
+  std::vector<std::string> fill_hook(const std::vector<std::string>& command) {
+    return fill_hook(command, inside_);
+  }
   /// Runs the program's `before` command. Throws if it fails.
   void prepare(Duration limit);
   /// With `serves`, the program gets its port as PORT, and a fixed port that is taken is an Error.
@@ -39,14 +43,18 @@ class Place {
   HookResult run_shell(const std::string& text, Duration limit) {
     return run({"/bin/sh", "-c", text}, Clock::now() + limit);
   }
-  /// Gives those commands the target's address, as `{host}`.
-  void set_host(const std::string& host) { outside_["host"] = host; }
+  /// Gives those commands the target's address, as `{host}`, unless a service or a dependency has that name.
+  void set_host(const std::string& host) {
+    if (!outside_.contains("host.port")) outside_["host"] = host;
+  }
 
   /// Whether no other instance could want this listener.
   bool owns(const Address& listener) const;
 
  private:
+  std::optional<std::string> value_of(std::string_view name, const Names& names);
   std::string fill(const std::string& text, const Names& names);
+  std::vector<std::string> fill_hook(const std::vector<std::string>& command, const Names& names);
   Program resolve(Program program, const Names& names);
   int port(std::string_view name);
   std::string tmp();

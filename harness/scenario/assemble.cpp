@@ -19,11 +19,20 @@ std::string default_name(const Scenario& scenario) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
+/// Whether a request, or a hook that runs once the target has started, names `{tmp}`.
+bool names_tmp_later(const Scenario& scenario) {
+  const auto names_tmp = [](const std::string& text) { return text.find("{tmp}") != text.npos; };
+  return std::ranges::any_of(scenario.pre_stop.command, names_tmp) || names_tmp(scenario.after) ||
+         names_tmp(scenario.path) || std::ranges::any_of(scenario.headers, names_tmp) ||
+         (scenario.data && names_tmp(*scenario.data));
+}
+
 void fill_defaults(Scenario& scenario, const Settings& settings) {
   using enum Protocol;
   if (scenario.name.empty()) scenario.name = default_name(scenario);
   if (!settings.find("platform") && !settings.find("manifest") && !scenario.target.image.empty())
     scenario.platform = "docker";
+  scenario.target.mounts_tmp = !scenario.target.image.empty() && names_tmp_later(scenario);
   // A WebSocket's data is a message, not the body of its handshake.
   const bool has_body = scenario.protocol == grpc || (scenario.data && scenario.protocol != websocket);
   if (has_body && !settings.find("request")) scenario.method = "POST";

@@ -14,11 +14,14 @@ std::string platform_of(const Value& value) {
   return std::string(value.blame([&] { return platform_named(name).name; }));
 }
 
+bool is_wait(const std::string& text) {
+  // `3` and `3sec` are mistyped durations, not programs.
+  return parse_duration(text) || (is_number(text.substr(0, 1)) && is_word(text, "."));
+}
+
 PreStop pre_stop_of(const Value& value) {
   const std::string text = text_of(value);
-  // `3` and `3sec` are mistyped durations, not programs.
-  const bool is_duration = parse_duration(text) || (is_number(text.substr(0, 1)) && is_word(text, "."));
-  if (is_duration) return {.sleep = duration_of(value)};
+  if (is_wait(text)) return {.sleep = duration_of(value)};
   return {.command = {"/bin/sh", "-c", text}};
 }
 

@@ -24,6 +24,8 @@ std::vector<Service> services_of(const Value& value);
 // In drill_fields.cpp.
 Words platform_names();
 std::string platform_of(const Value& value);
+/// Whether the text of a pre-stop hook is meant as a duration.
+bool is_wait(const std::string& text);
 PreStop pre_stop_of(const Value& value);
 std::vector<SignalStep> schedule_of(const Value& value);
 Words drill_names();

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "scenario/assemble.hpp"
+#include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/matrix.hpp"
 #include "scenario/options.hpp"
@@ -67,6 +68,45 @@ std::string refuse_unset(const std::string& name) {
   throw bad_input(fmt::format("the variable {0} is not set. For a literal ${{{0}}} write $${{{0}}}", name));
 }
 
+/// Replaces `${NAME}` in a scenario's document. In a hook, a placeholder stands for the value until it runs.
+class Substituter {
+ public:
+  std::vector<Substitution> made;
+
+  void document(Value& document) {
+    for (Value& entry : document.items) {
+      if (entry.key != "matrix") {
+        option(entry);
+        continue;
+      }
+      for (Value& axis : entry.items) {
+        if (!axis.is_list()) option(axis);
+        if (axis.is_list()) std::ranges::for_each(axis.items, [this](Value& choice) { option(choice); });
+      }
+    }
+  }
+
+ private:
+  void option(Value& value) {
+    if (value.key == "services" && !value.is_text()) {
+      for (Value& service : value.items)
+        for (Value& entry : service.items) option(entry);
+      return;
+    }
+    const Option* row = find_option(value.key);
+    Variables variables{.find = from_environment, .unset = refuse_unset};
+    Value plain = value;
+    const std::vector<Substitution> values = substitute(plain, variables);
+    variables.by_name = row && row->is_hook() && !(value.key == "pre-stop" && is_wait(plain.text));
+    if (variables.by_name) {
+      substitute(value, variables);
+    } else {
+      value = std::move(plain);
+      made.insert(made.end(), values.begin(), values.end());
+    }
+  }
+};
+
 class Loader {
  public:
   explicit Loader(const std::vector<Value>& overrides) : overrides_(overrides) {}
@@ -81,13 +121,15 @@ class Loader {
     if (scenarios.size() == before) throw bad_input(path.string() + " holds no scenario (.yaml or .yml)");
   }
 
-  void add_scenario(const Value& document, const Combination& combination) {
+  void add_scenario(const Value& document, const Combination& combination,
+                    const std::vector<Substitution>& substitutions) {
     Settings settings;
     for (const Value& entry : document.items) settings.add(entry);
     for (const Value& value : combination.values) settings.add(value);
     for (const Value& value : overrides_) settings.add(value);
     Scenario& scenario = scenarios.emplace_back(assemble(settings, document.place));
     scenario.name += combination.label;
+    scenario.substitutions.insert(scenario.substitutions.begin(), substitutions.begin(), substitutions.end());
     // Reports tell scenarios apart by name.
     if (const int count = ++names_[scenario.name]; count > 1) scenario.name += fmt::format(" #{}", count);
     data_ += scenario.data ? scenario.data->size() : 0;
@@ -109,9 +151,11 @@ class Loader {
       for (const Value& entry : entries_of(document)) check_key(entry);
       const Value* matrix = document.find("matrix");
       if (matrix) std::ranges::for_each(entries_of(*matrix), check_key);
-      substitute(document, {.find = from_environment, .unset = refuse_unset});
-      for_each_combination(document["matrix"], overrides_,
-                           [&](const Combination& combination) { add_scenario(document, combination); });
+      Substituter substituter;
+      substituter.document(document);
+      for_each_combination(document["matrix"], overrides_, [&](const Combination& combination) {
+        add_scenario(document, combination, substituter.made);
+      });
     }
   }
 
@@ -126,7 +170,7 @@ std::vector<Scenario> load_scenarios(const std::vector<std::string>& paths,
                                      const std::vector<Value>& overrides) {
   Loader loader(overrides);
   try {
-    if (paths.empty()) loader.add_scenario({}, {});
+    if (paths.empty()) loader.add_scenario({}, {}, {});
     for (const std::string& path : paths) loader.add_path(path);
   } catch (const fs::filesystem_error& error) {
     throw bad_input(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));

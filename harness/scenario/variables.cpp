@@ -4,11 +4,10 @@
 
 #include "scenario/limits.hpp"
 #include "scenario/read.hpp"
+#include "text/placeholders.hpp"
 
 namespace stopdrill {
 namespace {
-
-std::string substituted(std::string_view text, const Variables& variables, std::size_t depth);
 
 std::string take_name(std::string_view& text) {
   std::string name(text.substr(0, text.find_first_not_of(std::string(letters_and_digits) + '_')));
@@ -30,37 +29,74 @@ std::string_view take_braces(std::string_view& text) {
   throw bad_input("${ is never closed. For a literal one write $${");
 }
 
-std::string evaluated(std::string_view form, const Variables& variables, std::size_t depth) {
-  const std::string name = take_name(form);
-  const auto value = variables.find(name);
-  if (!name.empty() && form.empty()) return value ? *value : variables.unset(name);
-  const bool colon = form.starts_with(':');
-  form.remove_prefix(colon ? 1 : 0);
-  if (name.empty() || form.find_first_of("-+?") != 0 || depth == limits::nesting)
-    throw bad_input("expected ${NAME} or ${NAME:-DEFAULT}. For a literal ${ write $${");
-  const bool is_set = value && !(colon && value->empty());
-  if (form.starts_with('+')) return is_set ? substituted(form.substr(1), variables, depth + 1) : "";
-  if (is_set) return value.value_or("");
-  return form.starts_with('-') ? substituted(form.substr(1), variables, depth + 1) : variables.unset(name);
-}
+/// Writes one text with its variables replaced.
+class Writer {
+ public:
+  explicit Writer(const Variables& variables) : variables_(variables) {}
 
-std::string substituted(std::string_view text, const Variables& variables, std::size_t depth) {
   std::string out;
-  for (std::size_t at = 0; (at = text.find('$')) != text.npos;) {
-    out += text.substr(0, at);
-    text.remove_prefix(at + 1);
-    if (text.starts_with(variables.compose ? "$" : "${")) {
-      out += '$';
-      text.remove_prefix(1);
-    } else if (text.starts_with('{')) {
-      out += evaluated(take_braces(text), variables, depth);
+
+  void write(std::string_view text, std::size_t depth) {
+    for (std::size_t at = 0; (at = text.find('$')) != text.npos;) {
+      out += text.substr(0, at);
+      text.remove_prefix(at + 1);
+      if (text.starts_with(variables_.compose ? "$" : "${")) {
+        out += '$';
+        text.remove_prefix(1);
+      } else if (text.starts_with('{')) {
+        evaluate(take_braces(text), depth);
+      } else if (const std::string name = variables_.compose ? take_name(text) : ""; !name.empty()) {
+        evaluate(name, depth);
+      } else {
+        out += '$';
+      }
+    }
+    out += text;
+  }
+
+  std::vector<Substitution> substitutions() const {
+    std::vector<Substitution> all;
+    all.reserve(written_.size());
+    for (const auto& [name, at, size] : written_) all.push_back(substitution_in(out, at, size, name));
+    return all;
+  }
+
+ private:
+  struct Written {
+    std::string name;
+    std::size_t at;
+    std::size_t size;
+  };
+
+  void write_value(const std::string& name, const std::optional<std::string>& value) {
+    if (!value) {
+      out += variables_.unset(name);
+    } else if (variables_.by_name) {
+      out += variable_placeholder(name);
     } else {
-      const std::string name = variables.compose ? take_name(text) : "";
-      out += name.empty() ? "$" : evaluated(name, variables, depth);
+      written_.push_back({name, out.size(), value->size()});
+      out += *value;
     }
   }
-  return out.append(text);
-}
+
+  void evaluate(std::string_view form, std::size_t depth) {
+    const std::string name = take_name(form);
+    auto value = variables_.find(name);
+    if (!name.empty() && form.empty()) return write_value(name, value);
+    const bool colon = form.starts_with(':');
+    form.remove_prefix(colon ? 1 : 0);
+    if (name.empty() || form.find_first_of("-+?") != 0 || depth == limits::nesting)
+      throw bad_input("expected ${NAME} or ${NAME:-DEFAULT}. For a literal ${ write $${");
+    if (colon && value == "") value.reset();
+    if (form.starts_with(value ? '+' : '-'))
+      write(form.substr(1), depth + 1);
+    else if (!form.starts_with('+'))
+      write_value(name, value);
+  }
+
+  const Variables& variables_;
+  std::vector<Written> written_;
+};
 
 }  // namespace
 
@@ -69,9 +105,20 @@ std::optional<std::string> from_environment(const std::string& name) {
   return value ? std::optional<std::string>(value) : std::nullopt;
 }
 
-void substitute(Value& value, const Variables& variables) {
-  value.text = value.blame([&] { return substituted(value.text, variables, 0); });
-  for (Value& item : value.items) substitute(item, variables);
+std::vector<Substitution> substitute(Value& value, const Variables& variables) {
+  Writer writer(variables);
+  value.blame([&] { writer.write(value.text, 0); });
+  value.text = writer.out;
+  std::vector<Substitution> all = writer.substitutions();
+  for (Value& item : value.items) std::ranges::move(substitute(item, variables), std::back_inserter(all));
+  return all;
+}
+
+Substitution substitution_in(std::string_view text, std::size_t at, std::size_t size, std::string name) {
+  const std::string_view before = text.substr(0, at), after = text.substr(at + size);
+  return {std::move(name), std::string(text.substr(at, size)),
+          std::string(before.substr(before.find_last_not_of(letters_and_digits) + 1)),
+          std::string(after.substr(0, after.find_first_not_of(letters_and_digits)))};
 }
 
 }  // namespace stopdrill

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "scenario/scenario.hpp"
 #include "scenario/value.hpp"
 
 namespace stopdrill {
@@ -15,12 +17,17 @@ struct Variables {
   std::function<std::optional<std::string>(const std::string& name)> find;
   /// What stands for a variable that is unset and has no default. It may throw.
   std::function<std::string(const std::string& name)> unset;
+  /// Writes the placeholder `{env:NAME}` in place of a value, since a shell will read the text.
+  bool by_name = false;
 };
 
 std::optional<std::string> from_environment(const std::string& name);
 
 /// Replaces `${NAME}` and `${NAME:-DEFAULT}`, and the shell's other forms with `-`, `+` and `?`, in every
 /// text of the value. `$${NAME}` gives `${NAME}`. What a variable holds is never read as YAML.
-void substitute(Value& value, const Variables& variables);
+std::vector<Substitution> substitute(Value& value, const Variables& variables);
+
+/// Records that `size` bytes of `text`, from `at` on, are the value of a variable.
+Substitution substitution_in(std::string_view text, std::size_t at, std::size_t size, std::string name);
 
 }  // namespace stopdrill

@@ -25,6 +25,8 @@ constexpr std::string_view awkward = "{}?";
 constexpr std::string_view stand_ins = "\xf5\xf6\xf7";
 
 void disguise(std::string& source) {
+  // In Latin-1 the stand-ins are letters. They must stay invalid, and not come out as braces.
+  for (const char stand_in : stand_ins) std::ranges::replace(source, stand_in, '\xff');
   for (std::size_t i = 0; i < source.size(); ++i) {
     const char before = i ? source[i - 1] : ' ';
     if (source[i] == '?' && (before == '/' || letters_and_digits.find(before) != std::string::npos))

@@ -1,6 +1,14 @@
 #include "text/placeholders.hpp"
 
+#include <algorithm>
+#include <cctype>
+
 namespace stopdrill {
+namespace {
+
+constexpr std::string_view variable_prefix = "env:";
+
+}  // namespace
 
 std::string fill_placeholders(std::string_view text, const Lookup& lookup) {
   std::string filled;
@@ -15,6 +23,18 @@ std::string fill_placeholders(std::string_view text, const Lookup& lookup) {
     }
   }
   return filled.append(text.substr(copied));
+}
+
+std::string variable_placeholder(std::string_view variable) {
+  return std::string("{").append(variable_prefix).append(variable).append("}");
+}
+
+std::optional<std::string> variable_in(std::string_view placeholder) {
+  if (!placeholder.starts_with(variable_prefix)) return {};
+  placeholder.remove_prefix(variable_prefix.size());
+  const auto in_name = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
+  if (placeholder.empty() || !std::ranges::all_of(placeholder, in_name)) return {};
+  return std::string(placeholder);
 }
 
 std::string fill_placeholder(std::string_view text, std::string_view name, const std::string& value) {

@@ -12,7 +12,12 @@ using Lookup = std::function<std::optional<std::string>(std::string_view name)>;
 /// Replaces each `{name}` that `lookup` knows. Other braces, and a shell's `${name}`, are left alone.
 std::string fill_placeholders(std::string_view text, const Lookup& lookup);
 
-/// The same for one name.
+/// `{env:NAME}`, which in a hook stands for the value of a variable of ours.
+std::string variable_placeholder(std::string_view variable);
+/// The variable that a placeholder's name stands for, if any.
+std::optional<std::string> variable_in(std::string_view placeholder);
+
+/// As `fill_placeholders`, for one name.
 std::string fill_placeholder(std::string_view text, std::string_view name, const std::string& value);
 
 }  // namespace stopdrill

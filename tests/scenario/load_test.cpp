@@ -138,6 +138,7 @@ TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
       {"after: ! grep -q x log", "a.yaml:2:8: YAML takes a leading !"},
       {"name: ${STOPDRILL_TEST_UNSET}", "a.yaml:2:7: name: the variable STOPDRILL_TEST_UNSET is not set"},
       {"name: caf\xe9", "not UTF-8"},
+      {"name: sch\xf6n", "not UTF-8"},
       {"env: &a [*a]", "inside its own anchor"},
       {"at: [1s", "not valid YAML"},
       {"name: \"open\npath: /x", "a quote is never closed"},
@@ -197,6 +198,46 @@ TEST_CASE_METHOD(Files, "variables are read as text, never as YAML") {
   CHECK(
       load("command: [${STOPDRILL_TEST}, $${HOME}, $HOME, $$, ${STOPDRILL_TEST_UNSET:-d}]").target.command ==
       Words{"a, b: [${c}", "${HOME}", "$HOME", "$$", "d"});
+}
+
+TEST_CASE_METHOD(Files, "every hook gets a placeholder in place of a variable's value") {
+  setenv("STOPDRILL_TEST", "$(x)", 1);
+  const Scenario scenario = load(R"yaml(
+command: app
+env: {before: "${STOPDRILL_TEST}"}
+before: a ${STOPDRILL_TEST} $${HOME} ${STOPDRILL_TEST_UNSET:-b c}
+pre-stop: a ${STOPDRILL_TEST:-b}
+enqueue: a ${STOPDRILL_TEST_UNSET:-${STOPDRILL_TEST}}
+job-started: a
+job-done: b
+matrix:
+  after: ["a ${STOPDRILL_TEST}"]
+  services: [[{name: db, command: db, before: "a ${STOPDRILL_TEST}"}]]
+)yaml");
+  const std::string hook = "a {env:STOPDRILL_TEST}";
+  CHECK(scenario.target.before == hook + " ${HOME} b c");
+  CHECK(Words{scenario.pre_stop.command.at(2), scenario.enqueue, scenario.after,
+              scenario.services.at(0).program.before} == Words(4, hook));
+  CHECK(variables_of(scenario.target) == Words{"before=$(x)"});
+}
+
+TEST_CASE_METHOD(Files, "a variable may give a pre-stop wait") {
+  setenv("STOPDRILL_TEST", "3", 1);
+  CHECK(load("command: app\npre-stop: ${STOPDRILL_TEST}s").pre_stop.sleep == 3s);
+}
+
+TEST_CASE_METHOD(Files, "each value that a variable gave is recorded, with the letters that touch it") {
+  setenv("STOPDRILL_TEST", "7", 1);
+  const auto made = load("image: app:v${STOPDRILL_TEST}b-${STOPDRILL_TEST_UNSET:-x}").substitutions;
+  REQUIRE(made.size() == 1);
+  CHECK(Words{made[0].name, made[0].before, made[0].value, made[0].after} ==
+        Words{"STOPDRILL_TEST", "v", "7", "b"});
+}
+
+TEST_CASE_METHOD(Files, "a container gets its folder when only a later hook names it") {
+  CHECK(load("image: app\npre-stop: touch {tmp}/x").target.mounts_tmp);
+  CHECK(load("image: app\nafter: test -e {tmp}/x").target.mounts_tmp);
+  CHECK_FALSE(load("image: app\npre-stop: touch /tmp/x").target.mounts_tmp);
 }
 
 TEST_CASE("any text is read back from its YAML spelling") {
