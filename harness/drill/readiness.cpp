@@ -62,7 +62,7 @@ Ask readiness_probe(const Scenario& scenario) {
 bool says_ready(const Scenario& scenario, const Exchange& probe) {
   const Work& work = probe.work;
   if (!work.answered || (work.wire != Outcome::completed && work.wire != Outcome::timeout)) return false;
-  if (!scenario.ready.empty()) return work.status / 100 == 2;
+  if (!scenario.ready.empty()) return work.status >= 200 && work.status <= scenario.last_ready_status();
   // A HealthCheckResponse whose status is SERVING.
   if (work.grpc_status == 0 && scenario.protocol == Protocol::grpc) return probe.body().ends_with("\x08\x01");
   return work.grpc_status != 14 && (work.status < 502 || work.status > 504);

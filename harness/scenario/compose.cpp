@@ -22,6 +22,21 @@ int container_port(const Value& port) {
   return number ? port_of(port.with(*number)) : 0;
 }
 
+/// The headers that a healthcheck gives to curl or wget, as a list.
+Value headers_in(const Value& test) {
+  static const Pattern option(R"re(\A(?:-H ?|--header[ =])(?:'([^']+)'|"([^"]+)"|([^\s'"]+:[^\s'"]+)))re");
+  std::string line;
+  for (const Value& word : each(test)) {
+    const bool is_header = line.ends_with(" -H") || line.ends_with(" --header");
+    line += is_header ? " '" + word.text + "'" : " " + word.text;
+  }
+  Value headers{.shape = Value::Shape::list};
+  for (auto at = line.find(" -"); at != line.npos; at = line.find(" -", at + 1))
+    if (const auto header = option.find(std::string_view(line).substr(at + 1)))
+      headers.items.push_back(test.with(*header));
+  return headers;
+}
+
 class Reader {
  public:
   Reader(const Value& service, Filler& filler) : service_(service), filler_(filler) {}
@@ -61,7 +76,10 @@ class Reader {
       filler_.note("the variable " + name + " is not set, and was taken as empty");
       return std::string();
     };
-    substitute(value, {true, [&](const std::string& name) { return variable(name); }, unset});
+    const auto made =
+        substitute(value, {true, [&](const std::string& name) { return variable(name); }, unset});
+    // The target's variables are left out of reports whole.
+    if (!value.key.empty() && value.key != "environment") filler_.add_substitutions(made);
     return value;
   }
 
@@ -132,7 +150,8 @@ class Reader {
 
     const int port = filler_.set_port(ports, probed, declared);
     if (found && probed == port)
-      filler_.set("ready", check.with(slash < address.size() ? address.substr(slash) : "/"));
+      filler_.set_probe(check.with(slash < address.size() ? address.substr(slash) : "/"),
+                        headers_in(check["test"]));
     else if (check["test"] && !disabled && filler_.decides("ready"))
       filler_.note("the healthcheck was not used: it fetches no URL on the tested port");
   }

@@ -6,6 +6,8 @@
 #include "scenario/limits.hpp"
 #include "scenario/manifest.hpp"
 #include "scenario/read.hpp"
+#include "scenario/variables.hpp"
+#include "scenario/workload.hpp"
 
 namespace stopdrill {
 namespace {
@@ -25,14 +27,15 @@ Objects objects_in(const std::vector<Value>& documents) {
 
 /// Found by shape, not by kind, so that custom resources such as Argo's Rollout work too.
 const Value& pod_of(const Value& object) {
-  const Value* spec = &object["spec"];
+  const Value* pod = &object;
   for (const char* wrapper : {"jobTemplate", "template"})
-    if ((*spec)[wrapper]) spec = &(*spec)[wrapper]["spec"];
-  return *spec;
+    if (const Value& inner = (*pod)["spec"][wrapper]) pod = &inner;
+  return *pod;
 }
 
 /// Replaces `$(NAME)` as the kubelet does: `$$` is `$`, and an unknown name stays as written.
-std::string expanded(const Value& value, const Environment& environment) {
+std::string expanded(const Value& value, const Environment& environment,
+                     std::vector<Substitution>* made = nullptr) {
   const std::string text = argument_of(value);
   std::string out;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -40,6 +43,9 @@ std::string expanded(const Value& value, const Environment& environment) {
     const auto found =
         end == text.npos ? environment.end() : environment.find(text.substr(i + 2, end - i - 2));
     if (found != environment.end()) {
+      if (made)
+        made->push_back(substitution_in(out + found->second + text.substr(end + 1), out.size(),
+                                        found->second.size(), found->first));
       out += found->second;
       i = end;
     } else {
@@ -53,15 +59,21 @@ std::string expanded(const Value& value, const Environment& environment) {
 
 class Reader {
  public:
-  Reader(const Objects& objects, const Value& pod, const Value& container, Filler& filler)
-      : objects_(objects), pod_(pod), container_(container), filler_(filler) {}
+  Reader(const Objects& objects, const Workload& workload, Filler& filler)
+      : objects_(objects),
+        workload_(workload),
+        pod_(workload.pod["spec"]),
+        container_(workload.container),
+        filler_(filler) {}
 
   void read() {
     read_environment();
     read_program();
     const int port = read_port();
     read_probe(port);
+    if (is_knative(workload_)) return read_knative(workload_, filler_);
     read_stop(port);
+    check_services(objects_, workload_, port, filler_);
   }
 
  private:
@@ -108,7 +120,9 @@ class Reader {
   }
 
   void set_words(std::string_view key, Value words) {
-    for (Value& word : words.items) word.text = expanded(word, environment_);
+    std::vector<Substitution> made;
+    for (Value& word : words.items) word.text = expanded(word, environment_, &made);
+    if (filler_.decides(key)) filler_.add_substitutions(made);
     filler_.set(key, words);
   }
 
@@ -140,16 +154,10 @@ class Reader {
     if (container_["lifecycle"]["postStart"]) filler_.note("the postStart hook was not run");
   }
 
-  /// A port by number or by name; 0 if there is none.
-  int port_number(const Value& port) const {
-    if (is_number(port.text)) return port_of(port);
-    for (const Value& declared : container_["ports"].items)
-      if (port && declared["name"].text == port.text && declared["containerPort"])
-        return port_of(declared["containerPort"]);
-    return 0;
-  }
+  int port_number(const Value& port) const { return stopdrill::port_number(container_, port); }
 
   int read_port() {
+    if (is_knative(workload_)) return filler_.set_port({}, knative_port(workload_), container_["ports"]);
     std::vector<int> ports;
     for (const Value& declared : container_["ports"].items)
       if (declared["containerPort"] && (!declared["protocol"] || declared["protocol"].text == "TCP"))
@@ -168,11 +176,14 @@ class Reader {
     const Value& probe = container_["readinessProbe"];
     const Value& get = probe["httpGet"];
     if (!probe || !filler_.decides("ready")) return;
-    if (!get || port_number(get["port"]) != port)
+    // Knative fills in the port.
+    if (!get || (get["port"] ? port_number(get["port"]) != port : !is_knative(workload_)))
       return filler_.note("the readinessProbe was not used: it is not an httpGet on the tested port");
-    filler_.set("ready", path_in(get));
+    Value headers{.shape = Value::Shape::list};
+    for (const Value& header : get["httpHeaders"].items)
+      headers.items.push_back(header.with(header["name"].text + ": " + header["value"].text));
+    filler_.set_probe(path_in(get), headers);
     if (get["scheme"].text == "HTTPS") filler_.set("protocol", get.with("https"));
-    if (get["httpHeaders"]) filler_.note("the readinessProbe's httpHeaders were not sent. Give them with -H");
   }
 
   void read_stop(int port) {
@@ -194,6 +205,7 @@ class Reader {
   }
 
   const Objects& objects_;
+  const Workload& workload_;
   const Value& pod_;
   const Value& container_;
   Filler& filler_;
@@ -202,19 +214,26 @@ class Reader {
 
 }  // namespace
 
+int port_number(const Value& container, const Value& port) {
+  if (is_number(port.text)) return port_of(port);
+  for (const Value& declared : container["ports"].items)
+    if (port && declared["name"].text == port.text && declared["containerPort"])
+      return port_of(declared["containerPort"]);
+  return 0;
+}
+
 void read_kubernetes(const std::vector<Value>& documents, Filler& filler) {
   const Objects objects = objects_in(documents);
   Words names;
-  std::vector<std::pair<const Value*, const Value*>> containers;
+  std::vector<Workload> workloads;
   for (const Value* object : objects) {
     const Value& pod = pod_of(*object);
-    for (const Value& container : pod["containers"].items) {
+    for (const Value& container : pod["spec"]["containers"].items) {
       names.push_back((*object)["metadata"]["name"].text + "/" + container["name"].text);
-      containers.emplace_back(&pod, &container);
+      workloads.push_back({*object, pod, container});
     }
   }
-  const auto [pod, container] = containers[filler.pick(names)];
-  Reader(objects, *pod, *container, filler).read();
+  Reader(objects, workloads[filler.pick(names)], filler).read();
 }
 
 }  // namespace stopdrill

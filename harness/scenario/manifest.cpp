@@ -52,8 +52,14 @@ std::size_t Filler::pick(const Words& names) const {
                                   fmt::join(names, ", ")));
 }
 
+bool Filler::claim(std::string_view key) {
+  if (!decides(key)) return false;
+  if (!scenario_.manifest.sets(key)) scenario_.manifest.options.emplace_back(key);
+  return true;
+}
+
 void Filler::set(std::string_view key, const Value& value) {
-  if (!value || !decides(key)) return;
+  if (!value || !claim(key)) return;
   const bool is_command = key == "command" || key == "entrypoint";
   if (is_template(value) && !is_command)
     throw value.error(fmt::format("is a template. Render the file first, or give --{}", key));
@@ -66,10 +72,25 @@ void Filler::set_variable(const std::string& name, const std::optional<std::stri
   // Local instances run side by side, each on a port of its own.
   if (std::ranges::count(users_variables_, name, &Variable::name) || (local_ && name == "PORT")) return;
   std::erase_if(scenario_.target.env, [&](const Variable& old) { return old.name == name; });
+  std::erase(scenario_.manifest.variables, name);
   if (!value)
     return note(fmt::format("{0} was left unset: it comes from {1}. Give --env {0}=VALUE", name, source));
   if (value->find("{{") != std::string::npos) note(name + " holds {{ }}, which was passed on as it is");
   scenario_.target.env.push_back({name, *value});
+  scenario_.manifest.variables.push_back(name);
+}
+
+void Filler::add_substitutions(const std::vector<Substitution>& made) {
+  scenario_.substitutions.insert(scenario_.substitutions.end(), made.begin(), made.end());
+}
+
+void Filler::set_probe(const Value& path, const Value& headers) {
+  if (!decides("ready")) return;
+  set("ready", path);
+  // The row of --header checks them, and writes to a scenario's own.
+  Scenario holder;
+  find_option("header")->apply(holder, headers);
+  scenario_.ready_headers = std::move(holder.headers);
 }
 
 int Filler::set_port(const std::vector<int>& ports, int likely, const Value& where) {
@@ -79,7 +100,7 @@ int Filler::set_port(const std::vector<int>& ports, int likely, const Value& whe
     throw where.error(fmt::format("choose with --port among: {}", fmt::join(ports, ", ")));
   if (ports.size() > 1)
     note(fmt::format("of the ports {}, {} was taken; --port picks another", fmt::join(ports, ", "), port));
-  if (port) scenario_.target.port = port;
+  if (port && claim("port")) scenario_.target.port = port;
   return port;
 }
 
@@ -96,7 +117,7 @@ void Filler::set_hook(const Words& command, const Value& where) {
 }
 
 void Filler::set_hook(PreStop hook) {
-  if (decides("pre-stop")) scenario_.pre_stop = std::move(hook);
+  if (claim("pre-stop")) scenario_.pre_stop = std::move(hook);
 }
 
 void Filler::note(const std::string& text) {
@@ -105,10 +126,16 @@ void Filler::note(const std::string& text) {
   if (!std::ranges::count(scenario_.notes, line)) scenario_.notes.push_back(line);
 }
 
+void Filler::doubt(const std::string& text) {
+  if (!std::ranges::count(scenario_.doubts, text)) scenario_.doubts.push_back(text);
+}
+
 void fill_from_manifest(Scenario& scenario, const Settings& settings) {
   const Value& setting = *settings.find("manifest");
   const std::string file = file_of(setting);
   const std::vector<Value> documents = setting.blame([&] { return read_yaml(file); });
+  const Value* container = settings.find("container");
+  scenario.manifest = {.file = file, .container = container ? text_of(*container) : ""};
   Filler filler(scenario, settings);
   const bool is_compose = !documents.empty() && documents.front()["services"].is_map();
   filler.set("platform", setting.with(is_compose ? "docker" : "kubernetes"));

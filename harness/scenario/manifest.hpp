@@ -20,6 +20,8 @@ class Filler {
 
   /// Whether the user's local command stands in for the container.
   bool is_local() const { return local_; }
+  /// As far as it has been filled.
+  const Scenario& scenario() const { return scenario_; }
   const std::vector<Variable>& users_variables() const { return users_variables_; }
   /// Whether the manifest has the say on this option.
   bool decides(std::string_view key) const;
@@ -32,14 +34,23 @@ class Filler {
   /// With no value, notes that it could not be resolved from `source`.
   void set_variable(const std::string& name, const std::optional<std::string>& value,
                     const std::string& source);
+  /// Records the variables whose values were written into the manifest's text.
+  void add_substitutions(const std::vector<Substitution>& made);
+  /// `headers` is a list of `Name: value`.
+  void set_probe(const Value& path, const Value& headers);
   /// Takes the only port, or the `likely` one, and gives it. Throws if a choice is needed.
   int set_port(const std::vector<int>& ports, int likely, const Value& where);
   void set_hook(const std::vector<std::string>& command, const Value& where);
   void set_hook(PreStop hook);
 
   void note(const std::string& text);
+  /// Gives a reason why the scenario cannot pass.
+  void doubt(const std::string& text);
 
  private:
+  /// Whether the manifest decides the option. If so, records that it has set it.
+  bool claim(std::string_view key);
+
   Scenario& scenario_;
   const Settings& settings_;
   bool local_;

@@ -117,7 +117,7 @@ constexpr auto stop_options = std::to_array<Option>({
    set<&Scenario::platform, platform_of>, one, anywhere, 0, platform_names},
   {"lag", "D", "How long the balancer goes on routing once the stop has begun. Default: the platform's.",
    set<&Scenario::lag, duration_of>},
-  {"pre-stop", "D|COMMAND", "A wait or a shell command before the signal, inside the grace period.",
+  {"pre-stop", "D|COMMAND", "A wait or a shell command before the signal. It uses up the grace period, except on docker and systemd.",
    set<&Scenario::pre_stop, pre_stop_of>},
   {"manifest", "FILE", "Take what was not given from this Kubernetes workload or Compose file."},
   {"container", "NAME", "Which container or Compose service of the manifest to test."},

@@ -153,3 +153,75 @@ TEST_CASE_METHOD(Files, "a manifest that cannot give a right run is refused") {
     check_has(refusal("manifest: m.yaml"), message);
   }
 }
+
+TEST_CASE_METHOD(Files, "a manifest's probe keeps its headers, and accepts a redirect") {
+  const std::string manifest = GENERATE(
+      "spec: {containers: [{image: a, readinessProbe: {httpGet: {path: /up, port: 80, httpHeaders: "
+      "[{name: Host, value: shop.test}, {name: X-Probe, value: a b}]}}}]}",
+      "services: {a: {image: a, healthcheck: {test: \"curl -fs -H Host:shop.test --header 'X-Probe: a b' "
+      "http://localhost/up || exit 1\"}}}",
+      "services: {a: {image: a, healthcheck: {test: [CMD, curl, -H, 'Host: shop.test', -H, 'X-Probe: a b', "
+      "'http://localhost/up']}}}");
+  write("m.yaml", manifest);
+  const Scenario scenario = load("manifest: m.yaml\nheader: {Host: mine}");
+  CHECK(scenario.ready_headers == Words{"Host: shop.test", "X-Probe: a b"});
+  CHECK((scenario.headers == Words{"Host: mine"} && scenario.last_ready_status() == 399));
+  const Scenario own = load("manifest: m.yaml\nready: /own");
+  CHECK((own.ready_headers.empty() && own.last_ready_status() == 299));
+}
+
+TEST_CASE_METHOD(Files, "a Knative Service gets Knative's port, hook and grace period") {
+  const auto service = [&](const std::string& metadata, const std::string& spec,
+                           const std::string& more = "") {
+    write("m.yaml", "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {" + metadata +
+                        "}\nspec: {template: {spec: {" + spec + "}}}");
+    return load("manifest: m.yaml\n" + more);
+  };
+  const std::string plain = "containers: [{image: a, readinessProbe: {httpGet: {path: /up}}}]";
+  const Scenario usual = service("", plain);
+  CHECK((usual.platform == "kubernetes" && usual.grace == 300s && usual.pre_stop.sleep == 32s));
+  CHECK((usual.target.port == 8080 && usual.ready == "/up" && usual.doubts.empty()));
+  CHECK(service("", plain + ", timeoutSeconds: 45").grace == 45s);
+  CHECK(service("", plain, "lag: 10s").pre_stop.sleep == 40s);
+
+  for (const Scenario& run : {service("annotations: {run.googleapis.com/ingress: all}", plain),
+                              service("", plain + ", timeoutSeconds: 45", "platform: cloud-run")})
+    CHECK((run.platform == "cloud-run" && run.grace_period() == 10s && run.pre_stop.sleep == 0s));
+
+  const std::string two =
+      "containers: [{name: a, image: a}, {name: b, image: b, ports: [{name: h2c, containerPort: 9000}]}]";
+  const Scenario serving = service("", two, "container: b");
+  CHECK((serving.target.port == 9000 && serving.protocol == Protocol::h2c && serving.doubts.empty()));
+  check_has(service("", two, "container: a").doubts.at(0), "Knative sends traffic to the container b");
+}
+
+TEST_CASE_METHOD(Files, "a Service that leads to a container which is not run is a doubt") {
+  const auto [service, receiver] = GENERATE(table<std::string, std::string>({
+      {"selector: {app: shop}, ports: [{port: 80, targetPort: 8080}]", "proxy"},
+      {"selector: {app: shop}, ports: [{port: 80, targetPort: front}]", "proxy"},
+      {"selector: {app: shop}, ports: [{port: 8080}, {port: 8000}]", "proxy"},
+      {"selector: {app: shop}, ports: [{port: 443}]", "tls"},
+      {"selector: {app: shop}, ports: [{port: 80, targetPort: 8000}]", ""},
+      {"selector: {app: shop}, ports: [{port: 80, targetPort: http}, {name: metrics, port: 8080}]", ""},
+      {"selector: {app: shop, track: canary}, ports: [{port: 8080}]", ""},
+      {"ports: [{port: 8080}]", ""},
+  }));
+  write("m.yaml", "kind: Service\nmetadata: {name: shop}\nspec: {" + service + R"yaml(}
+---
+kind: Deployment
+spec:
+  template:
+    metadata: {labels: {app: shop, tier: web}}
+    spec:
+      initContainers: [{name: migrate, image: a}, {name: tls, image: a, restartPolicy: Always}]
+      containers:
+        - {name: proxy, image: a, ports: [{name: front, containerPort: 8080}]}
+        - {name: app, image: a, ports: [{name: http, containerPort: 8000}]}
+)yaml");
+  CAPTURE(service);
+  for (const std::string stand_in : {"", "command: ./app"}) {
+    const Words doubts = load("manifest: m.yaml\ncontainer: app\n" + stand_in).doubts;
+    REQUIRE(doubts.size() == (receiver.empty() ? 0 : 1));
+    if (!doubts.empty()) check_has(doubts[0], "The Service shop sends traffic to the container " + receiver);
+  }
+}
