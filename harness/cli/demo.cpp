@@ -55,7 +55,7 @@ void tell(std::size_t number, const Step& step, const Result& result) {
     std::cout << "   This step could not run: " << printable(result.error) << '\n';
     return;
   }
-  const auto handler = std::ranges::find(result.drills, Drill::handler, &History::name);
+  const auto handler = std::ranges::find(result.drills, Drill::handler, &JudgedDrill::name);
   if (handler != result.drills.end()) std::cout << "   " << handler->summary << '\n';
   Words findings;
   for (const Finding& finding : result.findings) findings.push_back(name_of(finding.id));

@@ -52,7 +52,7 @@ void Campaign::check_setup() {
                     4 * scenario_.concurrency + Load::most_unsafe_arrivals));
 }
 
-Result Campaign::run() {
+Recording Campaign::run() {
   const Instant began = Clock::now();
   try {
     check_setup();
@@ -76,7 +76,7 @@ Result Campaign::run() {
   }
   for (Progress& progress : progress_) {
     std::ranges::stable_sort(progress.ended, {}, [](const History& one) {
-      return std::tuple(one.again, one.name, one.at, one.attempt);
+      return std::tuple(one.again, one.name, one.at, one.longer, one.attempt);
     });
     std::ranges::move(progress.ended, std::back_inserter(result_.drills));
   }

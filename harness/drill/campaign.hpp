@@ -21,8 +21,8 @@ class Campaign {
  public:
   Campaign(const Commons& commons, const Scenario& scenario, Cancel& cancel);
 
-  /// Returns when every instance has gone. The result is not yet judged.
-  Result run();
+  /// Returns when every instance has gone.
+  Recording run();
 
  private:
   /// How this target's instances may run, as far as is known (rule 11).
@@ -66,7 +66,7 @@ class Campaign {
   bool seated_ =
       false;  ///< The first lifetime has been admitted, so one that waits for it cannot keep it out.
   bool roams_ = false;
-  Result result_;
+  Recording result_;
 };
 
 }  // namespace stopdrill

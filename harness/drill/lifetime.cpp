@@ -57,7 +57,7 @@ std::unique_ptr<Client> Lifetime::open_client(Route route) {
 }
 
 void Lifetime::read_line(const Log::Line& line) {
-  const bool expecting = signalled_ && !exited_ && matched_lines_ < expected_lines_.size();
+  const bool expecting = (signalled_ || hook_acts_) && !exited_ && matched_lines_ < expected_lines_.size();
   if (!expecting && !on_line) return;
   const std::string text = printable(line.text);
   if (expecting && expected_lines_[matched_lines_].find(text))
@@ -68,7 +68,7 @@ void Lifetime::read_line(const Log::Line& line) {
 void Lifetime::check_alive(Instance& instance) {
   site_->check();
   const auto& ending = instance.ending();
-  if (!ending) return;
+  if (!ending || (hook_acts_ && !exited_ && &instance == instance_.get())) return;
   std::string message =
       std::string(exited_ || &instance != instance_.get() ? "the replacement " : "the target ") +
       describe(ending->exit) + (ending->exit.out_of_memory ? ", out of memory," : "") +

@@ -60,11 +60,18 @@ class Lifetime {
   /// Starts another instance in the same place, after an exit.
   void replace();
 
+  /// The target has bound a Unix socket to this path, which another instance would want too.
+  void remember_socket_file(std::string path) { socket_file_ = std::move(path); }
+  /// That path, if its file is still there after an exit that we did not force.
+  std::string socket_file() const;
+
   History history();
   /// Leaves nothing in the way of the next instance: no lock of a target that is still running, no port.
   void wind_down();
   /// Whether an Error may have come from a clash with another instance.
-  bool failed_to_stand() const { return instance_ && (!ready_ || (instance_->ending() && !signalled_)); }
+  bool failed_to_stand() const {
+    return instance_ && (!ready_ || (instance_->ending() && !signalled_ && !hook_acts_));
+  }
 
   Site& site() { return *site_; }
   Place& place() { return *place_; }
@@ -87,6 +94,7 @@ class Lifetime {
  private:
   void send(Signal signal);
   bool has_exited();
+  bool await_exit_until(Instant deadline);
   void kill();
   void stop_gently();
   void sweep_orphans();
@@ -99,6 +107,9 @@ class Lifetime {
   std::vector<Socket> contested_;  ///< Its listeners that another instance would want too.
   std::vector<Pattern> expected_lines_;
   std::size_t matched_lines_ = 0;
+  std::string socket_file_;
+  std::optional<Time> asleep_, awake_;  ///< As the events of these names.
+  bool hook_acts_ = false;              ///< A pre-stop command has begun, and may end the target.
   Duration hook_took_{};
   std::optional<Instant> signalled_;
   bool ready_ = false;

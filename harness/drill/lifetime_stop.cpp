@@ -1,5 +1,8 @@
 // How a lifetime ends: the hook, the signals, the kill, the orphans and the clean-up check.
+#include <filesystem>
+
 #include "drill/lifetime.hpp"
+#include "history/thresholds.hpp"
 #include "launch/container.hpp"
 #include "os/processes.hpp"
 #include "text/error.hpp"
@@ -19,13 +22,14 @@ void Lifetime::pre_stop(const std::function<bool()>& idle) {
   if (hook.sleep == 0s && hook.command.empty() && hook.get.empty()) return;
   brief.waiting("the pre-stop hook");
   const Time began = recorder.note(EventKind::hook_began);
-  const Instant deadline = Clock::now() + scenario.grace_period();
+  hook_acts_ = hook.sleep == 0s;
+  const Instant deadline = Clock::now() + scenario.hook_limit();
 
   std::string failure;
   if (!hook.get.empty()) {
     if (get) failure = get(hook.get, deadline);
   } else if (hook.command.empty()) {
-    loop.within(std::min(hook.sleep, scenario.grace_period()), idle);
+    loop.within(std::min(hook.sleep, scenario.hook_limit()), idle);
   } else if (auto* container = dynamic_cast<Container*>(instance_.get())) {
     std::vector<std::string> command = hook.command;
     for (std::string& word : command) word = place_->fill(word);
@@ -63,24 +67,45 @@ void Lifetime::kill() {
   instance_->signal(Signal::kill, platform.signal_reach == Reach::tree ? Reach::tree : platform.kill_reach);
 }
 
+/// Looks now and then whether the target is asleep: only that part of its time can be a timer or a drain.
+bool Lifetime::await_exit_until(Instant deadline) {
+  const Instant began = Clock::now();
+  for (;;) {
+    const Instant look =
+        Clock::now() + std::max<Clock::duration>(threshold::sleep_look, (Clock::now() - began) / 20);
+    if (loop.until([&] { return has_exited(); }, std::min(look, deadline))) return true;
+    if (look >= deadline) return false;
+    const Time now = recorder.now();
+    const auto pids = instance_->pids();
+    if (!pids.empty() && std::ranges::none_of(pids, is_busy)) {
+      asleep_ = now;
+      awake_.reset();
+    } else if (asleep_ && !awake_) {
+      awake_ = recorder.now();
+    }
+  }
+}
+
 void Lifetime::await_exit() {
   History& history = recorder.history;
   const Instant signalled = recorder.instant(history.time_of(EventKind::signal).value_or(0s));
-  const Duration grace = std::max(scenario.grace_period() - hook_took_, platform.least_grace);
+  const Duration grace = scenario.grace_after_hook(hook_took_);
   Instant deadline = signalled + grace;
   brief.waiting("the target to exit, for " + show(grace) + " at most");
   const auto exited = [&] { return has_exited(); };
 
   std::vector<SignalStep> schedule = scenario.schedule;
-  if (order.name == Drill::twice) schedule = {{order.signal}, {order.signal, 25ms}};
+  if (order.name == Drill::twice) schedule = {{order.signal}, {order.signal, threshold::second_signal}};
   Instant next = signalled;
   for (std::size_t i = 1; i < schedule.size(); ++i) {
     next += schedule[i].after;
     if (schedule[i].signal == Signal::kill) deadline = std::min(deadline, next);
-    if (next >= deadline || loop.until(exited, next)) break;
+    if (next >= deadline || await_exit_until(next)) break;
     send(schedule[i].signal);
   }
-  if (!loop.until(exited, deadline) && order.signal != Signal::kill) kill();
+  if (!await_exit_until(deadline) && order.signal != Signal::kill) kill();
+  if (asleep_) recorder.note_at(*asleep_, EventKind::asleep);
+  if (awake_) recorder.note_at(*awake_, EventKind::awake);
   // A process may fork between our list of the tree and its death.
   for (int round = 0; round < 30 && !loop.within(1s, exited); ++round)
     instance_->signal(Signal::kill, Reach::tree);
@@ -105,9 +130,9 @@ void Lifetime::await_exit() {
 
 void Lifetime::sweep_orphans() {
   const auto gone = [&] { return instance_->gone().has_value(); };
-  if (loop.within(200ms, gone)) return;
+  if (loop.within(threshold::orphan_wait, gone)) return;
   // On a busy machine, a helper that is on its way out may still be waiting for the processor.
-  loop.within(2s, [&] { return instance_->is_idle(); });
+  loop.within(threshold::slow_step, [&] { return instance_->is_idle(); });
   if (auto orphans = survey(*instance_, order.signal); !orphans.empty()) {
     recorder.history.survivors = std::move(orphans);
     recorder.note(EventKind::swept);
@@ -126,9 +151,19 @@ void Lifetime::check_cleanup() {
   if (!result.failure.empty()) recorder.note(EventKind::after_failed, with_output(result));
 }
 
+std::string Lifetime::socket_file() const {
+  const auto& exit = recorder.history.exit;
+  std::error_code gone;
+  const bool forced =
+      !exit || exit->killed || order.signal == Signal::kill || recorder.history.event(EventKind::swept);
+  return !forced && std::filesystem::is_socket(socket_file_, gone) ? socket_file_ : "";
+}
+
 void Lifetime::wind_down() {
   stop_gently();
   instance_.reset();
+  if (std::error_code gone; std::filesystem::is_socket(socket_file_, gone))
+    std::filesystem::remove(socket_file_, gone);
   for (const Socket& listener : contested_) {
     const auto is_free = [&address = listener.local] {
       if (address.is_unix() || can_rebind(address)) return true;

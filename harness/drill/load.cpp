@@ -1,15 +1,14 @@
 #include "drill/load.hpp"
 
-#include "launch/nginx.hpp"
+#include "history/thresholds.hpp"
 #include "os/processes.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// Reading a request does not start its handler; this much later it has.
 Duration settling_time(const Scenario& scenario, bool witnessed) {
-  if (!witnessed) return 100ms;
-  return scenario.protocol == Protocol::grpc ? 50ms : 20ms;
+  if (!witnessed) return threshold::settling_unseen;
+  return scenario.protocol == Protocol::grpc ? threshold::grpc_settling : threshold::settling;
 }
 
 }  // namespace
@@ -28,23 +27,29 @@ Load::Load(Lifetime& life, Client& client, Address server)
 }
 
 Exchange& Load::send(Ask ask) {
-  const bool kept = on_kept_ && all_.empty();
-  ask.keep |= kept;
+  auto on_kept = std::exchange(on_kept_, nullptr);
+  ask.keep |= on_kept != nullptr;
   Exchange& exchange = *all_.emplace_back(client_.begin(ask));
-  exchange.on_done = [this, &exchange, kept] {
-    --open_;
-    // With several backlogs the count may credit the wrong request; a reset shows that this one lay unread.
-    if (Work& work = exchange.work; queued_ && Nginx::was_reset(work))
-      work.read = work.settled = std::nullopt;
-    if (kept && on_kept_) on_kept_(exchange.work);
-    if (on_done) on_done(exchange);
-  };
+  exchange.on_done = [this, &exchange] { end(exchange); };
+  if (on_kept) kept_ = {&exchange, std::move(on_kept)};
   ++open_;
   ++unread_;
-  wake_at(exchange.work.sent + 200us);
+  wake_at(exchange.work.sent + threshold::first_look);
   unsettled_.push_back(&exchange);
   if (ask.hold != Hold::none) held_.push_back(&exchange);
   return exchange;
+}
+
+void Load::send_another(const Ask& ask) {
+  ++arrivals_;
+  send(ask);
+}
+
+void Load::end(const Exchange& exchange) {
+  --open_;
+  counted_.erase(&exchange);
+  if (&exchange == kept_.first) kept_.second(exchange.work);
+  if (on_done) on_done(exchange);
 }
 
 void Load::tick() {
@@ -60,17 +65,20 @@ void Load::tick() {
   // Looking at sockets must not starve the traffic or the other drills, nor be so rare as to miss a request.
   const Duration cost = thread_time() - work_before;
   const Duration poll =
-      std::max<Duration>(began - last_read_ < 200ms ? 500us : 2ms, cost + std::min<Duration>(3 * cost, 50ms));
+      std::max(began - last_read_ < threshold::quick_looks_for ? threshold::quick_look : threshold::slow_look,
+               cost + std::min<Duration>(3 * cost, threshold::slowest_look));
   Time next = Time::max();
   if (unread_ > 0) next = began + poll;
-  for (const Exchange* exchange : unsettled_)
-    if (exchange->work.read || unread_ == 0)
+  for (const Exchange* exchange : unsettled_) {
+    if (const auto counted = counted_.find(exchange); counted != counted_.end())
+      next = std::min(next, std::max(counted->second + settling_, began + poll));
+    else if (exchange->work.read || unread_ == 0)
       next = std::min(next, exchange->work.read.value_or(exchange->work.sent) + settling_);
-  // A crowd settles a few at a time, and a look for each few would cost more than the wait.
+  }
+  // Above 64 pending requests, poll the sockets in batches.
   if (unsettled_.size() > 64) next = std::max(next, began + poll);
-  if (releasing_since_ && !held_.empty())
-    next = std::min(next, std::max(*releasing_since_, held_.front()->work.sent) + hold_);
-  if (routed_) next = std::min(next, began + 5ms);
+  if (!held_.empty()) next = std::min(next, release_time(*held_.front()));
+  if (routed_) next = std::min(next, began + threshold::listener_look);
   if (next != Time::max()) wake_at(next);
 }
 
@@ -81,8 +89,9 @@ void Load::wake_at(Time time) {
   timer_.set(life_.recorder.instant(due_));
 }
 
-void Load::mark_read(Work& work) {
-  if (!work.read) work.read = last_read_ = life_.recorder.now();
+void Load::mark_read(Work& work, Time at) {
+  if (!work.read) work.read = at;
+  last_read_ = std::max(last_read_, at);
 }
 
 void Load::prove() {
@@ -92,25 +101,32 @@ void Load::prove() {
   const bool endless = life_.scenario.is_endless();
   const bool by_answer = proxied || endless;
   const auto needs_a_look = [&](const Exchange* one) {
-    return !one->done() && (!one->work.read || last_tick_ - *one->work.read >= settling_);
+    const auto counted = counted_.find(one);
+    return !one->done() && !one->work.read &&
+           (counted == counted_.end() || last_tick_ - counted->second >= settling_);
   };
   if (proxied && !endless && sockets_ && std::ranges::any_of(unsettled_, needs_a_look)) prove_by_count();
+
   unread_ = 0;
   std::erase_if(unsettled_, [&](Exchange* exchange) {
     Work& work = exchange->work;
     if (exchange->done()) return true;
-    if (!work.read && (by_answer ? work.answered.has_value() : exchange->prove(sockets_))) mark_read(work);
+    if (!work.read && (by_answer ? work.answered.has_value() : exchange->prove(sockets_)))
+      mark_read(work, life_.recorder.now());
+    if (work.read) counted_.erase(exchange);
     // The loop has taken in all that happened up to the last tick, so the request was open then.
     if ((work.read || !witnessed) && last_tick_ - work.read.value_or(work.sent) >= settling_)
       work.settled = last_tick_;
-    unread_ += !work.read && witnessed;
+    unread_ += !work.read && witnessed && !counted_.contains(exchange);
     return work.settled.has_value();
   });
 }
 
-/// nginx opens one connection for each request, in order, and a backlog is served in order. So if the target
-/// has read n of those connections, it has read the n oldest open requests.
+/// nginx gives each request a connection to itself, in order, and a backlog is served in order. So if n of
+/// those connections hold unread bytes, the target has read all but the n newest open requests.
 void Load::prove_by_count() {
+  // A pooled connection that has yet to get its request looks like one whose request was read.
+  if (!client_.route.has_forwarded()) return;
   // With TLS the first two flights are the handshake.
   const std::uint32_t least_segments = life_.scenario.tls ? 3 : 1;
   std::size_t consumed = 0, waiting = 0;
@@ -125,59 +141,67 @@ void Load::prove_by_count() {
   for (std::size_t i = first_open_; i < all_.size(); ++i) {
     Work& work = all_[i]->work;
     if (all_[i]->done()) continue;
-    // The two counts are not taken at one instant, so a mark stands only if it lasts until it is settled.
-    if (place < std::min(consumed, not_waiting))
-      mark_read(work);
-    else if (place >= not_waiting && !work.settled && !work.answered)
-      work.read.reset();
-    queued_ |= !work.read && last_tick_ - work.sent > settling_;
+    // The two counts are not taken at one instant, so a request counts as read only if that lasts.
+    if (place >= not_waiting) {
+      counted_.erase(all_[i].get());
+      if (!work.read && last_tick_ - work.sent > settling_) life_.recorder.note_once(EventKind::queued);
+    } else if (place < consumed && !work.read) {
+      const Time since = counted_.try_emplace(all_[i].get(), life_.recorder.now()).first->second;
+      last_read_ = std::max(last_read_, since);
+      if (last_tick_ - since >= settling_) mark_read(work, since);
+    }
     ++place;
   }
 }
 
-void Load::keep_arriving(const Ask& ask, std::function<bool()> routed) {
+void Load::keep_arriving(const Ask& ask, std::size_t most_open, std::function<bool()> routed) {
   arrival_ = ask;
+  most_open_ = most_open;
   routed_ = std::move(routed);
   last_turn_ = life_.recorder.now();
-  next_arrival_ = life_.recorder.now() + 25ms;
+  next_arrival_ = life_.recorder.now() + threshold::arrival_period;
   wake_at(life_.recorder.now());
 }
 
-void Load::arrive() {
+Duration Load::spacing() const {
   const Scenario& scenario = life_.scenario;
-  const bool capped = !scenario.is_safe();
-  const bool over = !routed_() || (capped && arrivals_ >= most_unsafe_arrivals);
+  if (scenario.is_safe() || arrivals_ <= most_unsafe_arrivals / 2) return threshold::arrival_period;
+  // The second half is spread over all the time that the target may yet take.
+  const Duration longest = scenario.grace_period() + scenario.routing_lag().value_or(0s);
+  return std::max<Duration>(threshold::arrival_period, longest / (most_unsafe_arrivals / 2));
+}
+
+void Load::arrive() {
+  const bool over = !routed_() || has_sent_enough();
   const Time now = life_.recorder.now();
-  if (now - std::exchange(last_turn_, now) > 45ms + 50us * open_) last_stall_ = now;
+  if (now - std::exchange(last_turn_, now) > threshold::stall + threshold::per_connection * open_)
+    last_stall_ = now;
   if (over) {
     routed_ = nullptr;
-    // The last arrivals are those that show whether it waits for what it accepts, unless we chose the end.
-    if (life_.recorder.note(EventKind::routing_ended) - 100ms < last_stall_ && !is_deploy(life_.order.name))
+    // In a deploy we choose when the arrivals end, so the last ones show nothing more than the rest.
+    if (life_.recorder.note(EventKind::routing_ended) - threshold::last_arrivals < last_stall_ &&
+        !is_deploy(life_.order.name))
       life_.recorder.note(EventKind::stalled);
     return;
   }
-  // The number beyond -c is bounded too, so that a large -c stays within our descriptors.
-  const auto concurrency = static_cast<std::size_t>(scenario.concurrency);
-  if (now < next_arrival_ || open_ >= std::min(4 * concurrency, concurrency + 256)) return;
-  send(arrival_);
-  // Half of the capped number is spread over all the time that the target may yet take.
-  const Duration longest = scenario.grace_period() + scenario.routing_lag().value_or(0s);
-  const bool sparing = capped && ++arrivals_ > most_unsafe_arrivals / 2;
-  next_arrival_ = std::max(next_arrival_, now - 5ms) +
-                  std::max<Duration>(25ms, sparing ? longest / (most_unsafe_arrivals / 2) : 0s);
+  if (now < next_arrival_ || (!ignores_open_ && (open_ >= most_open_ || (unread_ > 0 && !may_queue_))))
+    return;
+  // Even refusals may be slow to come, as through a proxy.
+  if (open_ >= most_open_ + threshold::most_holds) return;
+  send_another(arrival_);
+  next_arrival_ = std::max(next_arrival_, now - threshold::listener_look) + spacing();
 }
 
-void Load::release_after(Duration span) {
-  releasing_since_ = life_.recorder.now();
-  hold_ = span;
+void Load::release_after(Duration first, Duration each) {
+  first_release_ = life_.recorder.now() + first;
+  hold_ = each;
   wake_at(life_.recorder.now());
 }
 
 void Load::release() {
   const Time now = life_.recorder.now();
   std::erase_if(held_, [&](Exchange* exchange) {
-    if (releasing_since_ && now >= std::max(*releasing_since_, exchange->work.sent) + hold_)
-      exchange->release();
+    if (now >= release_time(*exchange)) exchange->release();
     return exchange->done() || exchange->work.released;
   });
 }
@@ -194,7 +218,7 @@ void Load::leave_streams() {
 void Load::record() {
   routed_ = nullptr;
   on_done = nullptr;
-  on_kept_ = nullptr;
+  kept_ = {};
   History& history = life_.recorder.history;
   history.requests.reserve(all_.size());
   for (const auto& exchange : all_) {

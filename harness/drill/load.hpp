@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <unordered_map>
 
 #include "drill/lifetime.hpp"
 #include "traffic/client.hpp"
@@ -19,22 +20,39 @@ class Load {
   Load(const Load&) = delete;
 
   /// Sends `count` requests, and returns once those that the target takes are settled and have been open for
-  /// `outlast`. Gives the reason if that cannot be done.
-  std::optional<std::string> stage(const Ask& ask, int count, Duration outlast);
+  /// `outlast`, and their hold `is_engaged`. Gives the reason if that cannot be done.
+  std::optional<std::string> stage(const Ask& ask, int count, Duration outlast,
+                                   const std::function<bool()>& is_engaged);
+  /// Ends the requests that could not be staged.
+  void give_up();
   /// Sends them, and returns `span` later.
   void stage_for(const Ask& ask, int count, Duration span);
   /// Whether any response is kept inside the target by its stalled reader.
   bool pins(std::uint64_t length);
 
-  /// Sends more every 25 ms, for as long as `routed` holds.
-  void keep_arriving(const Ask& ask, std::function<bool()> routed);
+  /// Sends one more at each `spacing`, up to `most_open`, for as long as `routed` holds.
+  void keep_arriving(const Ask& ask, std::size_t most_open, std::function<bool()> routed);
+  void stop_arriving() { routed_ = nullptr; }
   bool arriving() const { return routed_ != nullptr; }
-  /// From now on, each hold ends after `span`.
-  void release_after(Duration span);
+  /// Until this is called, nothing arrives while a request waits unread: a queue that we built before the
+  /// stop would be our overload, and not the target's loss.
+  void let_queue_grow() { may_queue_ = true; }
+  /// A closed listener refuses at once, so the number that are open no longer holds an arrival back.
+  void ignore_open() { ignores_open_ = true; }
+  /// The time between arrivals. It grows once half of an unsafe method's requests are spent.
+  Duration spacing() const;
+  bool has_sent_enough() const { return !life_.scenario.is_safe() && arrivals_ >= most_unsafe_arrivals; }
+
+  /// No hold ends sooner than `first` from now, or than `each` after its request was sent.
+  void release_after(Duration first, Duration each);
+  /// Holds last until further notice again.
+  void hold_again() { first_release_.reset(); }
 
   Exchange& send(Ask ask);
+  /// The same, counted among the arrivals.
+  void send_another(const Ask& ask);
   /// Leaves the connection of the next request open, and calls back when that request ends.
-  void keep_first(std::function<void(const Work&)> ended) { on_kept_ = std::move(ended); }
+  void keep_next(std::function<void(const Work&)> ended) { on_kept_ = std::move(ended); }
   /// Called when one of the requests ends.
   std::function<void(const Exchange&)> on_done;
   std::size_t open() const { return open_; }
@@ -45,12 +63,16 @@ class Load {
 
  private:
   void send_batch(Ask ask, int& left, std::size_t most_unread);
+  void end(const Exchange& exchange);
   void tick();
   /// Has `tick` called by then.
   void wake_at(Time time);
   void prove();
   void prove_by_count();
-  void mark_read(Work& work);
+  void mark_read(Work& work, Time at);
+  Time release_time(const Exchange& held) const {
+    return std::max(first_release_.value_or(Time::max()), held.work.sent + hold_);
+  }
   void arrive();
   void release();
 
@@ -68,7 +90,8 @@ class Load {
   std::size_t unread_ = 0;
   std::size_t first_open_ = 0;
   std::vector<std::uint64_t> bystanders_;  ///< Connections to the target that are not the proxy's.
-  bool queued_ = false;                    ///< Behind the proxy, a request has had to wait unread.
+  /// Behind the proxy: since when the count has shown each request read. It is recorded once that has lasted.
+  std::unordered_map<const Exchange*, Time> counted_;
   Time due_ = Time::max();
   std::optional<Time> last_stall_;  ///< When arrivals were last looked after much too late.
   Time last_turn_{};
@@ -76,11 +99,15 @@ class Load {
   Time last_read_{};
 
   std::function<void(const Work&)> on_kept_;
+  std::pair<const Exchange*, std::function<void(const Work&)>> kept_;
   Ask arrival_;
   std::function<bool()> routed_;
+  std::size_t most_open_ = 0;
+  bool may_queue_ = false;
+  bool ignores_open_ = false;
   Time next_arrival_{};
   int arrivals_ = 0;
-  std::optional<Time> releasing_since_;
+  std::optional<Time> first_release_;
   Duration hold_{};
 };
 

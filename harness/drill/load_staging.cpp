@@ -1,6 +1,8 @@
 // Getting the first requests of a drill in flight.
 #include "drill/load.hpp"
 
+#include "history/thresholds.hpp"
+
 namespace stopdrill {
 namespace {
 
@@ -9,8 +11,9 @@ constexpr std::size_t window = 256;
 
 std::string too_quick(const Work& last) {
   const Duration took = last.ended - last.sent;
-  return took < 100ms ? "the route answered in " + show(took) + ", too quick to hold"
-                      : "each request was answered as soon as it was seen read";
+  return took < threshold::queued
+             ? "the route answered in " + show(took) + ", before the signal could be sent"
+             : "each request was answered as soon as it was seen read";
 }
 
 }  // namespace
@@ -27,15 +30,17 @@ void Load::stage_for(const Ask& ask, int count, Duration span) {
   life_.await(
       "the requests to be sent", life_.scenario.baseline_timeout(),
       [&] {
-        send_batch(ask, count,
-                   life_.recorder.now() - std::max(began, last_read_) > 100ms ? SIZE_MAX : window);
+        send_batch(
+            ask, count,
+            life_.recorder.now() - std::max(began, last_read_) > threshold::queued ? SIZE_MAX : window);
         return count == 0;
       },
       1ms);
   life_.pause("--at", all_.back()->work.sent + span - life_.recorder.now());
 }
 
-std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outlast) {
+std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outlast,
+                                       const std::function<bool()>& is_engaged) {
   const std::size_t first = all_.size();
   const bool withheld = ask.hold == Hold::body || ask.hold == Hold::head || ask.hold == Hold::dependency;
   const Time began = last_read_ = life_.recorder.now();
@@ -45,7 +50,7 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
   const auto settled = [&] {
     const Time now = life_.recorder.now();
     // A server that takes one request at a time will never read them all.
-    const bool stalled = now - last_read_ > 100ms;
+    const bool stalled = now - last_read_ > threshold::queued;
     send_batch(ask, count, stalled ? SIZE_MAX : window);
     const auto ours = all_.begin() + std::ptrdiff_t(first);
     if (withheld &&
@@ -58,27 +63,35 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
 
     while (all_[oldest]->done() && oldest + 1 < all_.size()) ++oldest;
     const bool some_ended = open_ < all_.size() - first;
-    if (!some_ended && !unsettled_.empty() && !(stalled && unread_ == unsettled_.size())) return false;
-    return std::any_of(all_.begin() + std::ptrdiff_t(oldest), all_.end(), [&](const auto& one) {
-      return !one->done() && one->work.settled && now - one->work.read.value_or(one->work.sent) >= outlast;
-    });
+    const auto reads_no_more = [&] {
+      return stalled && unread_ == unsettled_.size() &&
+             (now - last_read_ > threshold::starved || life_.instance().is_idle());
+    };
+    if (!some_ended && !unsettled_.empty() && !reads_no_more()) return false;
+    return is_engaged() &&
+           std::any_of(all_.begin() + std::ptrdiff_t(oldest), all_.end(), [&](const auto& one) {
+             return !one->done() && one->work.settled &&
+                    now - one->work.read.value_or(one->work.sent) >= outlast;
+           });
   };
   // With -c 1 on a busy server, the one request may wait as long as the baseline may.
-  const Duration patience = ask.keep && !ask.reuse ? 2s : life_.scenario.baseline_timeout();
+  const Duration patience = ask.keep && !ask.reuse ? threshold::slow_step : life_.scenario.baseline_timeout();
   if (!life_.await("the target to read the requests", outlast + patience, settled, 1ms))
     failure = "the server had read no request after " + show(life_.recorder.now() - began);
-  if (!failure) return std::nullopt;
+  return failure;
+}
 
+void Load::give_up() {
   // If the requests have killed it, that must show before a drill goes on to signal.
-  const auto was_cut = [](const auto& one) { return one->done() && one->work.wire != Outcome::completed; };
-  if (ask.hold == Hold::none && std::ranges::any_of(all_, was_cut))
-    life_.pause("the target to be idle", 500ms);
-
+  const auto was_cut = [](const auto& one) {
+    return one->done() && one->work.wire != Outcome::completed && one->work.hold == Hold::none;
+  };
+  if (std::ranges::any_of(all_, was_cut)) life_.pause("the target to be idle", threshold::death_shows);
   // A body left unfinished would delay the exit, and spoil the next attempt.
   for (Exchange* exchange : held_) exchange->release();
-  if (ask.hold != Hold::dependency) life_.loop.within(100ms, [&] { return open_ == 0; });
-  for (std::size_t i = first; i < all_.size(); ++i) all_[i]->abandon();
-  return failure;
+  life_.loop.within(threshold::queued, [&] { return open_ == 0; });
+  kept_ = {};
+  for (const auto& exchange : all_) exchange->abandon();
 }
 
 }  // namespace stopdrill

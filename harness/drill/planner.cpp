@@ -1,12 +1,14 @@
 #include "drill/planner.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "history/thresholds.hpp"
 #include "judge/round.hpp"
+#include "text/pattern.hpp"
 
 namespace stopdrill {
 namespace {
-
-/// Less than this vanishes into the kernel's buffers, however slowly it is read.
-constexpr std::uint64_t least_download = 128 << 10;
 
 bool is_named(const Scenario& scenario, Drill drill) {
   return std::ranges::count(scenario.drills, drill) > 0;
@@ -14,7 +16,7 @@ bool is_named(const Scenario& scenario, Drill drill) {
 
 class Planner {
  public:
-  Planner(const Scenario& scenario, const Series& series, std::span<History* const> ended,
+  Planner(const Scenario& scenario, const Series& series, std::span<const History* const> ended,
           std::span<const Order> started)
       : scenario_(scenario),
         series_(series),
@@ -22,6 +24,7 @@ class Planner {
         started_(started),
         round_(Round::of(scenario, ended)) {
     known_ = {round_.baseline.latency, round_.baseline.length};
+    known_.idle_exit = round_.baseline.idle_exit.value_or(IdleExit()).since_drain;
     if (const History* quiet = find(Drill::quiet))
       known_.start_time =
           quiet->time_of(EventKind::ready).value_or(0s) - quiet->time_of(EventKind::started).value_or(0s);
@@ -72,7 +75,7 @@ class Planner {
       case Drill::upload:
         return finite && answers && scenario_.method != "HEAD";
       case Drill::download:
-        return scenario_.is_http1() && round_.baseline.length >= least_download;
+        return scenario_.is_http1() && round_.baseline.length >= threshold::least_download;
       case Drill::head:
         return scenario_.is_http1();
       case Drill::keepalive:
@@ -130,19 +133,44 @@ class Planner {
       return;
     if (round_.baseline.answers.empty()) return;
     for (const Drill drill : {Drill::upload, Drill::head, Drill::frozen})
-      if (applies(drill) && !find(drill)) return add(drill);
+      if (applies(drill) && !find(drill))
+        return add({drill,
+                    series_.repeat,
+                    series_.signal,
+                    {},
+                    0,
+                    false,
+                    drill != Drill::frozen && wants_longer_work()},
+                   known_);
+  }
+
+  /// Whether a timer could explain a drain that was seen, and work that outlasts it fits in the grace period.
+  bool wants_longer_work() const {
+    const Duration needed = known_.idle_exit + scenario_.hold_time() + round_.baseline.quickest;
+    return !round_.decisive &&
+           needed + threshold::brief_step < scenario_.grace_after_hook(scenario_.pre_stop.sleep) &&
+           std::ranges::any_of(ended_,
+                               [&](const History* one) { return round_.assessments.at(one).may_be_timer; });
+  }
+
+  /// A hold can last longer. So can the arrivals, if the platform ended them with the listener still open.
+  bool can_last_longer(const History& history) const {
+    if (history.longer || !round_.assessments.at(&history).may_be_timer) return false;
+    if (history.name != Drill::handler) return traffic_of(history) != Drill::handler;
+    const Stop stop(scenario_, history);
+    return scenario_.routing_lag() && stop.closed != Stop::never &&
+           stop.closed - threshold::closing_race > history.time_of(EventKind::routing_ended);
   }
 
   bool deserves_another_attempt(const History& history) const {
     if (history.event(EventKind::none_waiting)) return true;
-    if (history.attempt >= last_attempt || history.mark == Mark::fail || history.controls) return false;
-    if (history.event(EventKind::stalled)) return history.mark == Mark::unproved;
-    // A route this slow can be caught in flight, unless the machine is very busy.
-    const bool missed =
-        history.name == Drill::rollout ? history.mark == Mark::unproved : !history.unstaged.empty();
+    const Mark mark = round_.assessments.at(&history).mark;
+    if (history.attempt >= last_attempt || mark == Mark::fail || history.controls) return false;
+    if (history.event(EventKind::stalled)) return mark == Mark::unproved;
+    const bool missed = history.name == Drill::rollout ? mark == Mark::unproved : !history.unstaged.empty();
     if (history.name == Drill::handler || history.name == Drill::rollout)
       return missed && std::ranges::any_of(history.requests, [](const Work& work) {
-               return work.wire == Outcome::completed && work.ended - work.sent >= 150ms;
+               return work.wire == Outcome::completed && work.ended - work.sent >= threshold::catchable;
              });
     // Thawed, one thread may answer before another takes the signal that kills them both.
     return history.name == Drill::frozen && !round_.decisive && history.exit &&
@@ -152,9 +180,11 @@ class Planner {
 
   void add_attempts() {
     for (const History* history : ended_) {
-      if (!deserves_another_attempt(*history)) continue;
       Order order = *history;
-      ++order.attempt;
+      if (deserves_another_attempt(*history))
+        ++order.attempt;
+      else if (can_last_longer(*history) && wants_longer_work())
+        order.longer = true;
       add(order, known_);
     }
   }
@@ -168,8 +198,7 @@ class Planner {
             history->requests.empty())
           continue;
         known.span = std::max(known.span, history->requests.back().sent - history->requests.front().sent);
-        std::ranges::copy(lengths_in_doubt(scenario_, round_.baseline, *history),
-                          std::back_inserter(known.prefixes));
+        std::ranges::copy(round_.assessments.at(history).short_lengths, std::back_inserter(known.prefixes));
       }
       std::ranges::sort(known.prefixes);
       known.prefixes.erase(std::unique(known.prefixes.begin(), known.prefixes.end()), known.prefixes.end());
@@ -179,7 +208,7 @@ class Planner {
 
   const Scenario& scenario_;
   const Series& series_;
-  std::span<History* const> ended_;
+  std::span<const History* const> ended_;
   std::span<const Order> started_;
   Round round_;
   Known known_;
@@ -214,22 +243,31 @@ bool has_own_state(const Scenario& scenario) {
              text.find("{" + service.name + ".") != text.npos;
     });
   };
-  const bool through_env = std::ranges::any_of(scenario.target.env, names_a_service, &Variable::value);
   const auto is_private = [&](const std::string& hook) {
-    return hook.empty() || through_env || names_a_service(hook) || hook.find("{tmp}") != hook.npos;
+    const auto leads_to_a_service = [&](const Variable& variable) {
+      return names_a_service(variable.value) &&
+             (hook.find("$" + variable.name) != hook.npos || hook.find("${" + variable.name) != hook.npos);
+    };
+    return hook.empty() || names_a_service(hook) || hook.find("{tmp}") != hook.npos ||
+           std::ranges::any_of(scenario.target.env, leads_to_a_service);
   };
+  // A command that finds its instance by a pid file would stop another's.
+  const std::string pre_stop = fmt::to_string(fmt::join(scenario.pre_stop.command, " "));
+  static const Pattern harmless(R"(\{port\d*\}|\$\{?PORT\b|^(\S*sh -c )?\S*sleep [\d.]+s?$)");
+  const bool stops_its_own =
+      !scenario.target.image.empty() || is_private(pre_stop) || harmless.find(pre_stop);
   const auto is_private_volume = [](const std::string& volume) {
     return volume.starts_with("{tmp}") || volume.ends_with(":ro");
   };
   // Every gRPC call is a POST, so the method says nothing; one with an empty message has nothing to write.
   const bool only_reads = scenario.is_safe() || (scenario.protocol == Protocol::grpc && !scenario.data);
   return (only_reads || scenario.is_worker()) && is_private(scenario.target.before) &&
-         is_private(scenario.enqueue) && is_private(scenario.after) &&
+         is_private(scenario.enqueue) && is_private(scenario.after) && stops_its_own &&
          std::ranges::all_of(scenario.dependencies, names_a_service, &Dependency::address) &&
          std::ranges::all_of(scenario.target.volumes, is_private_volume);
 }
 
-std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<History* const> ended,
+std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<const History* const> ended,
                        std::span<const Order> started) {
   return Planner(scenario, series, ended, started).run();
 }

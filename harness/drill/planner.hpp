@@ -13,7 +13,8 @@ struct Known {
   Duration latency{};        ///< Until the baseline's response began.
   std::uint64_t length = 0;  ///< Of the baseline's body.
   Duration start_time{};
-  Duration pause{};  ///< For a second try: how long to wait after readiness.
+  Duration idle_exit{};  ///< From the signal to the exit, with no work.
+  Duration pause{};      ///< For a second try: how long to wait after readiness.
   /// For a control: how long the drills in doubt kept sending, and the lengths of their short bodies.
   Duration span{};
   std::vector<std::uint64_t> prefixes;
@@ -46,7 +47,7 @@ bool has_own_state(const Scenario& scenario);
 
 /// The drills that can start now, the longest first. `started` includes those that have `ended`.
 /// With nothing to start and nothing running, the series is over.
-std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<History* const> ended,
+std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<const History* const> ended,
                        std::span<const Order> started);
 
 }  // namespace stopdrill

@@ -83,8 +83,8 @@ Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& ob
   const Fd all_done = checked(::eventfd(0, EFD_CLOEXEC), "start the run");
   const auto work = [&] {
     for (std::size_t index = next++; index < scenarios.size(); index = next++) {
-      Result& result = ran.results[index] = Campaign(commons, scenarios[index], cancels[index]).run();
-      judge(result);
+      const Result& result = ran.results[index] =
+          judge(Campaign(commons, scenarios[index], cancels[index]).run());
       serialized.finished(index, result);
       if (--left == 0) ::eventfd_write(all_done.get(), 1);
     }

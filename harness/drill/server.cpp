@@ -1,6 +1,7 @@
 // Bringing a server up; server_traffic.cpp has its requests.
 #include "drill/server.hpp"
 
+#include "history/thresholds.hpp"
 #include "os/processes.hpp"
 #include "text/error.hpp"
 
@@ -28,6 +29,8 @@ Server::Server(Lifetime& life, Way way)
   direct_ = open_direct(found_.address);
   probe_took_ = await_readiness(life, instance, *direct_);
   life.announce_ready(found_.roams);
+  if (found_.address.is_unix() && instance.shares_network() && !life.place().owns(found_.address))
+    life.remember_socket_file(found_.address.host);
   await_workers();
   life.pause("the target to install its handlers", life.known.pause);
   check_listener();
@@ -36,11 +39,13 @@ Server::Server(Lifetime& life, Way way)
     nginx_->await_ready();
     front_ =
         life.open_client({nginx_->address(), scenario.protocol, false,
-                          [this](Work& work, const std::string& header) { nginx_->explain(work, header); }});
+                          [this](Work& work, const std::string& header) { nginx_->explain(work, header); },
+                          [this] { return nginx_->is_idle(); }});
   } else if (scenario.protocol == Protocol::websocket) {
     front_ = life.open_client({found_.address, scenario.protocol, scenario.tls});
   }
   load_ = std::make_unique<Load>(life, front(), found_.address);
+  if (life.order.controls) load_->let_queue_grow();
 
   life.count_connections = [this] { return direct_->idle_connections(); };
   life.get = [this](const std::string& path, Instant deadline) {
@@ -67,10 +72,10 @@ std::unique_ptr<Client> Server::open_direct(const Address& address) {
 void Server::await_workers() {
   auto& tree = life_.recorder.history.tree;
   if (std::ranges::count_if(tree, std::not_fn(&Process::is_wrapper)) < 2) return;
-  const auto is_starting = [](int pid) { return age_of(pid) < 130ms || is_busy(pid); };
-  life_.pause("its workers to start", 150ms);
+  const auto is_starting = [](int pid) { return age_of(pid) < threshold::worker_age || is_busy(pid); };
+  life_.pause("its workers to start", threshold::fork_pause);
   life_.await(
-      "its workers to start", 1500ms,
+      "its workers to start", threshold::workers_start,
       [&] { return std::ranges::none_of(life_.instance().pids(), is_starting); }, 10ms);
   tree = survey(life_.instance(), life_.order.signal);
 }
@@ -90,7 +95,7 @@ void Server::check_listener() {
 }
 
 void Server::warm(int connections) {
-  if (life_.scenario.is_endless() || probe_took_ > 200ms) return;
+  if (life_.scenario.is_endless() || probe_took_ > threshold::slowest_warm_up) return;
   if (front_) direct_->hang_up();
   if (life_.scenario.is_http2()) return;
   Ask ask = readiness_probe(life_.scenario);
@@ -98,33 +103,48 @@ void Server::warm(int connections) {
   std::vector<std::unique_ptr<Exchange>> probes;
   for (int have = front().idle_connections(); have < connections; ++have)
     probes.push_back(front().begin(ask));
-  // A server with one thread answers no second connection while the first is open.
-  life_.loop.within(30ms, [&] { return std::ranges::all_of(probes, &Exchange::done); });
+  life_.loop.within(threshold::warm_up_wait, [&] { return std::ranges::all_of(probes, &Exchange::done); });
 }
 
 bool Server::listener_closed() {
   Sockets* sockets = life_.instance().sockets();
   if (closed_ || !sockets) return closed_;
   const Address& listener = found_.listener;
+  const Time before = life_.recorder.now();
+  sockets->refresh();
   // A container's sockets are seen from inside, where its own address is not yet ours.
   closed_ =
       !sockets->listening(listener.is_unix() || !listener.is_wildcard() ? listener : local_address(listener));
-  if (closed_) {
-    const auto& gone = life_.instance().gone();
-    life_.recorder.note_at(gone ? life_.recorder.at(*gone) : life_.recorder.now(),
-                           EventKind::listener_closed);
+  if (!closed_) {
+    seen_open_ = before;
+    return false;
   }
-  return closed_;
+  const auto& gone = life_.instance().gone();
+  if (seen_open_) life_.recorder.note_at(*seen_open_, EventKind::listener_open);
+  life_.recorder.note_at(gone ? life_.recorder.at(*gone) : life_.recorder.now(), EventKind::listener_closed);
+  if (signalled_) load_->ignore_open();
+  return true;
 }
 
 /// Watches the listener, and closes what the target has half closed, as a well-behaved client does.
 void Server::tend() {
-  if (Sockets* sockets = life_.instance().sockets()) sockets->refresh();
-  const bool just_signalled =
-      life_.recorder.now() - 100ms < life_.recorder.history.time_of(EventKind::signal);
+  const bool just_signalled = signalled_ && Clock::now() - *signalled_ < threshold::quick_looks_for / 2;
   const bool fast = !listener_closed() && just_signalled;
   direct_->idle_connections();
-  tender_.set(fast ? 500us : 5ms);
+  tender_.set(fast ? threshold::quick_look : threshold::listener_look);
+}
+
+void Server::try_restart() {
+  const std::string file = life_.socket_file();
+  if (file.empty()) return;
+  life_.place().prepare(life_.scenario.start_timeout);
+  const auto next = life_.place().start(true);
+  try {
+    find_listener(life_, life_.place(), *next);
+  } catch (const Error&) {
+    life_.site().check();
+    life_.recorder.note(EventKind::restart_failed, file);
+  }
 }
 
 }  // namespace stopdrill

@@ -2,6 +2,7 @@
 
 #include "drill/arrival.hpp"
 #include "drill/load.hpp"
+#include "drill/reuse.hpp"
 #include "launch/nginx.hpp"
 
 namespace stopdrill {
@@ -18,11 +19,19 @@ class Server {
 
   /// Opens connections for later requests to reuse.
   void warm(int connections);
-  /// Puts requests in flight under a hold. If that fails, the history says why.
-  bool stage(Ask ask, int count);
-  /// The same, under the first of these holds that works.
-  bool stage_any(Ask ask, int count, std::initializer_list<Hold> choices);
+  /// Why requests could not be put in flight.
+  using Failure = std::optional<std::string>;
+  /// Puts requests in flight, under the first of these holds that works.
+  Failure stage(Ask ask, int count, const std::vector<Hold>& choices);
+  /// The same, and runs the pre-stop hook, so that the signal can follow.
+  Failure stage_for_stop(const Ask& ask, int count, const std::vector<Hold>& choices);
+  /// Records a failure as the reason why the drill ends here.
+  bool reached(const Failure& failure);
+  /// One of the staged requests will be followed by others on its connection.
+  void reuse_a_connection();
 
+  /// As `Lifetime::pre_stop`, watching the listener meanwhile.
+  void pre_stop(const std::function<bool()>& idle = [] { return true; });
   /// Signals, and watches the listener from then on. Holds end --hold later, unless `for_ever`.
   void signal(bool for_ever = false);
   /// Starts the clock of the holds, as a signal does.
@@ -30,13 +39,19 @@ class Server {
   /// Keeps the staged kind of work arriving until the platform stops routing.
   void keep_sending();
   /// The same, for as long as `routed` holds.
-  void keep_sending(Ask ask, std::function<bool()> routed);
+  void keep_sending(Ask ask, std::function<bool()> routed, std::optional<int> most_open = {});
   /// Waits for the exit and the last answers, then checks the clean-up.
   void await_exit();
   /// Waits until nothing arrives any more, and all has been answered.
   void await_answers();
 
   bool listener_closed();
+  /// Whether it has had the signal, or its pre-stop hook has made it stop.
+  bool is_stopping();
+  /// Whether the platform still sends it traffic.
+  bool is_routed() const;
+  /// After the exit: if a socket file is left, tries whether the target can start again.
+  void try_restart();
   /// Holds connections to the target itself, whatever the way. It has the readiness check's.
   Client& direct() { return *direct_; }
   /// Carries the user's requests.
@@ -53,7 +68,7 @@ class Server {
  private:
   void await_workers();
   void check_listener();
-  std::optional<std::string> try_stage(const Ask& ask, int count);
+  Failure stage_under(const Ask& ask, int count);
   void tend();
 
   Lifetime& life_;
@@ -62,7 +77,10 @@ class Server {
   std::unique_ptr<Client> direct_;
   std::unique_ptr<Client> front_;
   std::unique_ptr<Load> load_;
+  std::optional<ConnectionReuse> reuse_;
   Timer tender_;
+  std::optional<Instant> signalled_;
+  std::optional<Time> seen_open_;
   Ask staged_;
   Duration probe_took_{};
   Duration latency_{};

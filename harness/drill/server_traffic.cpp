@@ -1,12 +1,10 @@
 // A server's requests, from staging to the last answer.
 #include "drill/server.hpp"
-
-#include "os/processes.hpp"
+#include "history/thresholds.hpp"
 
 namespace stopdrill {
 
-std::optional<std::string> Server::try_stage(const Ask& ask, int count) {
-  if (!front().can_hold(ask.hold)) return "this kind of request cannot be held so";
+Server::Failure Server::stage_under(const Ask& ask, int count) {
   if (ask.hold == Hold::none && life_.order.at) {
     load_->stage_for(ask, count, *life_.order.at);
     return std::nullopt;
@@ -14,18 +12,24 @@ std::optional<std::string> Server::try_stage(const Ask& ask, int count) {
   auto& relays = life_.site().dependencies();
   if (ask.hold == Hold::dependency)
     for (Relay& relay : relays) relay.hold();
-
-  // Each hold takes three descriptors, and a few prove as much as many.
-  if (ask.hold != Hold::none) count = std::min(count, ask.hold == Hold::reader ? 4 : 64);
+  if (ask.hold != Hold::none)
+    count = std::min(count, ask.hold == Hold::reader ? threshold::most_readers : threshold::most_holds);
   // A route that ignores the hold answers within its own latency; one that is really held does not.
   const bool may_ignore = ask.hold == Hold::body || ask.hold == Hold::dependency;
+  const Duration outlast =
+      may_ignore
+          ? std::chrono::duration_cast<Duration>(latency_ * threshold::latency_spread) + threshold::settling
+          : 0s;
+  // Under load a route may take far longer to reach its dependency than it did in the baseline.
+  const auto is_engaged = [&] {
+    return ask.hold != Hold::dependency || std::ranges::any_of(relays, &Relay::holds_a_reply);
+  };
   const Time began = life_.recorder.now();
-  auto failure = load_->stage(ask, count, may_ignore ? latency_ * 5 / 4 + 20ms : 0s);
+  Failure failure = load_->stage(ask, count, outlast, is_engaged);
   if (ask.hold == Hold::none && failure) latency_ = std::max(latency_, life_.recorder.now() - began);
-
   if (!failure && ask.hold == Hold::reader && !load_->pins(life_.known.length))
     failure = "the kernel took the whole response, so the server held none of it";
-  if (!failure && ask.hold == Hold::dependency && std::ranges::none_of(relays, &Relay::holds_a_reply))
+  if (failure && !is_engaged())
     failure =
         "no reply passed through the relay: give the target its address as {" + relays.front().name() + "}";
   if (failure && ask.hold == Hold::dependency)
@@ -33,52 +37,115 @@ std::optional<std::string> Server::try_stage(const Ask& ask, int count) {
   return failure;
 }
 
-bool Server::stage(Ask ask, int count) {
-  const Hold hold = ask.hold;
-  return stage_any(std::move(ask), count, {hold});
-}
-
-bool Server::stage_any(Ask ask, int count, std::initializer_list<Hold> choices) {
-  History& history = life_.recorder.history;
+Server::Failure Server::stage(Ask ask, int count, const std::vector<Hold>& choices) {
   // HTTP/2 puts its streams on one connection.
   if (life_.scenario.is_http2() && life_.order.name != Drill::keepalive) ask.reuse = true;
+  Failure failure = "this kind of request cannot be held so";
   for (const Hold hold : choices) {
-    if (hold == Hold::dependency && life_.site().dependencies().empty()) continue;
-    if (hold == Hold::head && history.proxied) continue;
+    if (!front().can_hold(hold) || (hold == Hold::dependency && life_.site().dependencies().empty()) ||
+        (hold == Hold::head && life_.recorder.history.proxied))
+      continue;
     ask.hold = hold;
-    const auto failure = try_stage(ask, count);
-    history.unstaged = failure.value_or("");
-    if (failure) continue;
+    if (reuse_) reuse_->take_next();
+    if ((failure = stage_under(ask, count))) {
+      // What a stopping target does with these requests is for the history to show.
+      if (is_stopping()) break;
+      load_->give_up();
+      continue;
+    }
     // A gRPC transport takes a call in long before a starved application does, and a stop cancels it
     // meanwhile.
     if (life_.scenario.protocol == Protocol::grpc && !life_.order.at)
       life_.loop.within(
-          100ms, [&] { return life_.instance().is_idle(); }, 2ms);
+          threshold::queued, [&] { return life_.instance().is_idle(); }, threshold::slow_look);
     staged_ = ask;
     life_.recorder.note(EventKind::proved);
-    return true;
+    break;
   }
-  return false;
+  return failure;
+}
+
+Server::Failure Server::stage_for_stop(const Ask& ask, int count, const std::vector<Hold>& choices) {
+  const PreStop& hook = life_.scenario.pre_stop;
+  if (hook.command.empty() && hook.get.empty()) {
+    pre_stop();
+    return stage(ask, count, choices);
+  }
+  // A hook may itself begin the drain, at any moment, so work stays in flight all through it.
+  if (Failure failure = stage(ask, count, choices)) return failure;
+  release_holds();
+  Ask arrival = staged_;
+  arrival.reuse = life_.scenario.is_http2();
+  if (!life_.scenario.is_endless() && !ask.keep)
+    keep_sending(
+        arrival, [this] { return !is_stopping(); }, count);
+  pre_stop();
+  load_->stop_arriving();
+  if (is_stopping() || life_.scenario.is_endless() || life_.hook_took() < threshold::settling)
+    return std::nullopt;
+
+  // The signal meets a fresh set, as it does with no hook.
+  life_.await("the requests of the pre-stop hook", life_.scenario.baseline_timeout(),
+              [&] { return load_->open() == 0 || is_stopping(); });
+  if (is_stopping()) return std::nullopt;
+  load_->hold_again();
+  // If the hook has made it refuse them, it gets the signal all the same.
+  stage(ask, count, {staged_.hold});
+  return std::nullopt;
+}
+
+bool Server::reached(const Failure& failure) {
+  if (failure) life_.recorder.history.unstaged = *failure;
+  return !failure;
+}
+
+void Server::reuse_a_connection() {
+  if (!life_.scenario.is_endless()) reuse_.emplace(life_, *this);
+}
+
+void Server::pre_stop(const std::function<bool()>& idle) {
+  const PreStop& hook = life_.scenario.pre_stop;
+  if (!hook.command.empty() || !hook.get.empty()) tend();
+  life_.pre_stop(idle);
 }
 
 void Server::signal(bool for_ever) {
+  // The listener is open at least until now, unless the hook has closed it.
+  tend();
   life_.signal();
+  signalled_ = Clock::now();
+  load_->let_queue_grow();
   tender_.set(0s);
   if (!for_ever) release_holds();
 }
 
-void Server::release_holds() {
-  load_->release_after(life_.scenario.hold_time());
-  if (staged_.hold == Hold::dependency)
-    for (Relay& relay : life_.site().dependencies()) relay.release(life_.scenario.hold_time());
+bool Server::is_stopping() {
+  return signalled_ || (life_.recorder.history.event(EventKind::hook_began) &&
+                        (listener_closed() || life_.instance().ending()));
 }
 
-void Server::keep_sending(Ask ask, std::function<bool()> routed) {
+bool Server::is_routed() const {
+  const auto lag = life_.scenario.routing_lag();
+  return !lag || !signalled_ || Clock::now() < *signalled_ + *lag - life_.hook_took();
+}
+
+void Server::release_holds() {
+  const Duration hold = life_.scenario.hold_time();
+  const Duration first = life_.order.longer ? life_.known.idle_exit + hold : hold;
+  load_->release_after(first, hold);
+  if (staged_.hold == Hold::dependency)
+    for (Relay& relay : life_.site().dependencies()) relay.release(hold, first);
+}
+
+void Server::keep_sending(Ask ask, std::function<bool()> routed, std::optional<int> most_open) {
   ask.keep = false;
   // A new stream that no shutdown code has seen would hold the target for ever.
   ask.brief = life_.scenario.is_endless();
   ask.prefixes.clear();
-  load_->keep_arriving(ask, [this, routed = std::move(routed)] {
+  // The number beyond -c is bounded too, so that a large -c stays within our descriptors.
+  const int concurrency = life_.scenario.concurrency;
+  const int most = most_open.value_or(std::min(4 * concurrency, concurrency + threshold::large_load));
+  load_->keep_arriving(ask, static_cast<std::size_t>(most), [this, routed = std::move(routed)] {
     if (routed()) return true;
     // What is held keeps its time; a request's later round trips need not wait again.
     for (Relay& relay : life_.site().dependencies()) relay.stop_delaying();
@@ -90,11 +157,14 @@ void Server::keep_sending() {
   Ask ask = staged_;
   ask.reuse = life_.scenario.is_http2();
   Instance& instance = life_.instance();
-  if (const auto lag = life_.scenario.routing_lag()) {
-    // A few refusals by a target that has gone say as much as many.
-    return keep_sending(ask, [&instance, until = Clock::now() + *lag - life_.hook_took()] {
-      return Clock::now() < std::min(until, instance.gone() ? *instance.gone() + 100ms : until);
-    });
+  // Arrivals after the lag are what makes a route's own latency last longer.
+  const bool past_lag = life_.order.longer && staged_.hold == Hold::none;
+  if (const auto lag = life_.scenario.routing_lag(); lag && !past_lag) {
+    return keep_sending(
+        ask, [&instance, until = signalled_.value_or(Clock::now()) + *lag - life_.hook_took()] {
+          return Clock::now() <
+                 std::min(until, instance.gone() ? *instance.gone() + threshold::arrivals_after_exit : until);
+        });
   }
   // Streams with no end are work enough. Where the listener is out of sight, a failure tells that it closed.
   if (life_.scenario.is_endless()) return;
@@ -106,7 +176,7 @@ void Server::keep_sending() {
 void Server::await_answers() {
   life_.brief.waiting("the last answers");
   life_.loop.until([&] { return !load_->arriving(); });
-  life_.loop.within(life_.instance().gone() ? 5s : life_.scenario.baseline_timeout(),
+  life_.loop.within(life_.instance().gone() ? threshold::last_answers : life_.scenario.baseline_timeout(),
                     [&] { return load_->open() == 0; });
 }
 
@@ -114,7 +184,7 @@ void Server::await_exit() {
   life_.await_exit();
   tend();
   // Nothing is left to hold, and a stalled reader sees the end only by reading.
-  load_->release_after(0s);
+  load_->release_after(0s, 0s);
   await_answers();
   life_.check_cleanup();
 }

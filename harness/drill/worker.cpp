@@ -1,6 +1,7 @@
 #include "drill/worker.hpp"
 
 #include "history/ledger.hpp"
+#include "history/thresholds.hpp"
 #include "text/error.hpp"
 #include "text/placeholders.hpp"
 #include "traffic/client.hpp"
@@ -94,26 +95,29 @@ bool Worker::await_first_end() {
                                 history_.requests.front().job + "' and '" + finished->job + "'.");
 }
 
+bool Worker::await_a_job_in_flight() {
+  const auto in_flight = [&] {
+    const Time now = life_.recorder.now();
+    // Once jobs come and go there may never be a moment with none just begun; two rounds of them are enough
+    // to wait.
+    const bool calm = now - last_start_ >= threshold::job_settling || finished_ > 2 * running_.size();
+    return calm && std::ranges::any_of(running_, [&](const auto& entry) {
+             return now - history_.requests[entry.second].sent >= threshold::job_settling;
+           });
+  };
+  life_.await(
+      "a job to be in flight", life_.scenario.baseline_timeout(), [&] { return in_flight() || all_done(); },
+      1ms);
+  return in_flight();
+}
+
 bool Worker::await_jobs_in_flight() {
   if (const auto at = life_.order.at) {
     life_.pause("--at", history_.requests.front().sent + *at - life_.recorder.now());
     return true;
   }
-  const auto in_flight = [&] {
-    const Time now = life_.recorder.now();
-    // Once jobs come and go there may never be a moment with none just begun; two rounds of them are enough
-    // to wait.
-    const bool calm = now - last_start_ >= settling || finished_ > 2 * running_.size();
-    return calm && std::ranges::any_of(running_, [&](const auto& entry) {
-             return now - history_.requests[entry.second].sent >= settling;
-           });
-  };
-  const auto all_done = [&] { return running_.empty() && finished_ >= history_.enqueued.size(); };
-  life_.await(
-      "a job to be in flight", life_.scenario.baseline_timeout(), [&] { return in_flight() || all_done(); },
-      1ms);
-  if (!in_flight())
-    return fail("No job was seen running for " + show(settling) +
+  if (!await_a_job_in_flight())
+    return fail("No job was seen running for " + show(threshold::job_settling) +
                 ". Enqueue longer jobs; if they are longer, the worker's output is buffered, so flush it "
                 "after each line.");
   if (history_.requests.size() >= history_.enqueued.size() && std::ssize(history_.enqueued) < most_jobs &&
@@ -121,7 +125,7 @@ bool Worker::await_jobs_in_flight() {
     life_.recorder.note(EventKind::none_waiting);
     // A shared queue must be left empty for the next try.
     if (!has_own_state(life_.scenario))
-      life_.await("the jobs to finish", life_.scenario.baseline_timeout(), all_done);
+      life_.await("the jobs to finish", life_.scenario.baseline_timeout(), [&] { return all_done(); });
     return fail("it started all " + std::to_string(history_.enqueued.size()) +
                 " jobs at once, so none was waiting");
   }
@@ -153,7 +157,8 @@ void Worker::recover() {
     if (std::exchange(counted, finished_) != finished_) ledger = Ledger::of(history_);
     const Duration silence = life_.recorder.now() - last_line_;
     // Without our ids the marker cannot be told from a repeat, so the worker must also have gone quiet.
-    if (running_.empty() && ledger.marker_done && ledger.missing == 0 && (ledger.by_id || silence > 500ms))
+    if (running_.empty() && ledger.marker_done && ledger.missing == 0 &&
+        (ledger.by_id || silence > threshold::repeat_window))
       return true;
     const Duration patience = last_line_ == began ? scenario.start_timeout
                               : running_.empty()  ? 0s

@@ -10,9 +10,6 @@ namespace stopdrill {
 /// the history.
 class Worker {
  public:
-  /// A worker logs a job's start before it is ready to protect it: sooner than this, correct ones lose it.
-  static constexpr Duration settling = 100ms;
-
   /// Enqueues the jobs, and only then starts it: a job enqueued during a shutdown can be lost by a correct
   /// worker.
   Worker(Lifetime& life, int jobs);
@@ -22,6 +19,8 @@ class Worker {
   bool await_first_start();
   bool await_first_end();
   bool await_jobs_in_flight();
+  /// Gives up if none is left, or the worker has ended.
+  bool await_a_job_in_flight();
   /// The instance has gone: what it left unfinished was interrupted.
   void close_unfinished();
   /// Starts a replacement, and follows it until every job is done or nothing more happens.
@@ -29,6 +28,7 @@ class Worker {
 
  private:
   void enqueue();
+  bool all_done() const { return running_.empty() && finished_ >= history_.enqueued.size(); }
   void read(Time at, const std::string& line);
   Work& open_run(const std::string& id, Time at);
   bool fail(std::string why);

@@ -10,20 +10,21 @@
 // The fields of a Run. One that is named here is masked, written to JSON in this order, and read back.
 namespace stopdrill {
 
+BOOST_DESCRIBE_STRUCT(Ruling, (), (outcome, lost, excuse))
 BOOST_DESCRIBE_STRUCT(Work, (),
-                      (outcome, lost, curl, status, job, by_replacement, hold, reused, sent, read, settled,
-                       released, answered, ended, wire, grpc_status, close_code, length, digest, wording,
-                       body_matched, event_stream, close_notice, unprocessed, detail))
+                      (curl, status, job, by_replacement, hold, reused, sent, read, settled, released,
+                       answered, ended, wire, grpc_status, close_code, length, digest, wording, lacks, adds,
+                       body_matched, event_stream, close_notice, unprocessed, upstream_reset, detail))
+BOOST_DESCRIBE_STRUCT(JudgedWork, (Ruling, Work), ())
 BOOST_DESCRIBE_STRUCT(Event, (), (at, kind, detail))
 BOOST_DESCRIBE_STRUCT(Exit, (), (code, signal, after, killed, out_of_memory))
 BOOST_DESCRIBE_STRUCT(LogLine, (), (at, text, cut))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (length, digest))
-BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, attempt, again, controls))
-BOOST_DESCRIBE_STRUCT(History, (Order),
-                      (mark, summary, drain_shown, exit, alone, proxied, container, witnessed, listener,
-                       unstaged, requests, events, tree, survivors, open_connections, log, log_omitted,
-                       enqueued, prefixes))
-
+BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, attempt, again, longer, controls))
+BOOST_DESCRIBE_STRUCT(DrillRecord, (Order),
+                      (exit, alone, proxied, container, witnessed, listener, unstaged, events, tree,
+                       survivors, open_connections, log, log_omitted, enqueued, prefixes, tokens))
+BOOST_DESCRIBE_STRUCT(JudgedDrill, (DrillRecord), (mark, summary, drain_shown, requests))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (id, severity, drills, message, evidence, runtime, cause, fix, witness, repeats))
 BOOST_DESCRIBE_STRUCT(Result, (),

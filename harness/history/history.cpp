@@ -1,7 +1,5 @@
 #include "history/history.hpp"
 
-#include <map>
-
 namespace stopdrill {
 
 std::string describe(const Exit& exit) {
@@ -9,33 +7,30 @@ std::string describe(const Exit& exit) {
                      : "exited " + std::to_string(exit.code.value_or(0));
 }
 
-const Event* History::event(EventKind kind) const {
+const Event* DrillRecord::event(EventKind kind) const {
   const auto found = std::ranges::find(events, kind, &Event::kind);
   return found == events.end() ? nullptr : &*found;
 }
 
-std::optional<Time> History::time_of(EventKind kind) const {
+std::optional<Time> DrillRecord::time_of(EventKind kind) const {
   const Event* found = event(kind);
   return found ? std::optional(found->at) : std::nullopt;
 }
 
-bool History::in_flight(const Work& work) const {
+std::optional<Time> DrillRecord::drain_began() const {
   const auto signalled = time_of(EventKind::signal);
-  if (!signalled || work.ended < *signalled || work.by_replacement) return false;
+  const auto hook = time_of(EventKind::hook_began);
+  if (!signalled || !hook) return signalled;
+  if (const auto closed = time_of(EventKind::listener_closed); closed && closed < signalled) return closed;
+  const auto exited = time_of(EventKind::exited);
+  return exited && exited < signalled ? hook : signalled;
+}
+
+bool DrillRecord::is_in_flight(const Work& work) const {
+  const auto began = drain_began();
+  if (!began || work.ended < *began || work.by_replacement) return false;
   // A frozen target can read nothing: there the request has reached its socket.
-  return work.read ? *work.read <= *signalled : name == Drill::frozen;
-}
-
-int History::in_flight() const {
-  return static_cast<int>(std::ranges::count_if(requests, [&](const Work& work) { return in_flight(work); }));
-}
-
-std::vector<std::pair<Outcome, int>> History::outcomes() const {
-  std::map<Outcome, int> counts;
-  if (const auto signalled = time_of(EventKind::signal))
-    for (const Work& work : requests)
-      if (work.ended >= *signalled) ++counts[work.outcome];
-  return {counts.begin(), counts.end()};
+  return work.read ? *work.read <= *began : name == Drill::frozen;
 }
 
 }  // namespace stopdrill

@@ -30,6 +30,11 @@ inline constexpr std::array<HoldDrill, 5> holds{{{Hold::none, Drill::handler},
                                                  {Hold::head, Drill::head},
                                                  {Hold::reader, Drill::download}}};
 
+/// The hash of a word of a response body, or of a word with the one before it. It is odd if there is a digit
+/// in it, as in a count, a clock or an id.
+using Token = std::uint32_t;
+using Tokens = std::vector<Token>;  ///< Sorted.
+
 /// A request, a stream, or one run of a job.
 struct Work {
   std::string job;              ///< A job's id; empty for a request.
@@ -44,49 +49,56 @@ struct Work {
   std::optional<Time> answered;  ///< The response began.
   Time ended{};
 
-  Outcome wire = Outcome::timeout;     ///< How it ended, as the client saw it.
-  Outcome outcome = Outcome::timeout;  ///< The judge's: `wire`, weighed against the status and baseline.
-  bool lost = false;  ///< The judge's: it went wrong, and not by a race that the protocol allows.
+  Outcome wire = Outcome::timeout;  ///< How it ended, as the client saw it.
   int curl = 0;
   int status = 0;
   std::optional<int> grpc_status;
   std::optional<int> close_code;         ///< Of a WebSocket's close frame.
   std::uint64_t length = 0;              ///< Of the response body.
   std::uint32_t digest = 0;              ///< CRC-32 of the response body.
-  std::optional<std::uint32_t> wording;  ///< The same without its numbers, clocks and ids, if it is short.
-  bool body_matched = true;              ///< By --expect-body.
-  bool event_stream = false;             ///< The response is `text/event-stream`.
-  bool close_notice = false;             ///< The response said `Connection: close`, or a GOAWAY came.
-  bool unprocessed = false;  ///< Certainly never run: no connection, a refused stream, or past GOAWAY.
-  std::string detail;        ///< nginx's reason, or the protocol's.
+  std::optional<std::uint32_t> wording;  ///< The same once decoded, without its numbers, clocks and ids.
+  Tokens lacks;                          ///< With `wording`: how the body differs from `DrillRecord::tokens`.
+  Tokens adds;
+  bool body_matched = true;     ///< By --expect-body.
+  bool event_stream = false;    ///< The response is `text/event-stream`.
+  bool close_notice = false;    ///< The response said `Connection: close`, or a GOAWAY came.
+  bool unprocessed = false;     ///< Certainly never run: no connection, a refused stream, or past GOAWAY.
+  bool upstream_reset = false;  ///< The proxy says that the target reset the connection.
+  std::string detail;           ///< nginx's reason, or the protocol's.
 };
 
-BOOST_DEFINE_ENUM_CLASS(EventKind,
-                        started,            // the target's process exists
-                        listening,          //
-                        ready,              //
-                        hook_began,         // the pre-stop hook
-                        hook_ended,         // detail: why it failed, if it did
-                        proved,             // the state that the drill wants has been reached
-                        none_waiting,       // the worker had started every job
-                        frozen,             //
-                        signal,             // just before sending; detail: its name
-                        delivered,          // just after sending the first
-                        listener_closed,    //
-                        routing_ended,      // no new work is sent from here on
-                        stalled,            // we were kept off the processor just before that
-                        stayed_ready,       // the last readiness probe that succeeded after the signal
-                        unready,            // the first that did not
-                        goaway,             //
-                        served_again,       // a draining target took more on a connection, with no notice
-                        dependency_closed,  // hung up while a reply was held; detail: its name
-                        killed,             // SIGKILL at the end of the grace period
-                        exited,             //
-                        swept,              // we killed the orphans
-                        log_matched,        // the next --expect-log; detail: the pattern
-                        after_failed,       // detail: how, and its last output
-                        replaced,           // the next instance was started
-                        switched)           // nginx sends to the next instance only
+BOOST_DEFINE_ENUM_CLASS(
+    EventKind,
+    started,            // the target's process exists
+    listening,          //
+    ready,              //
+    hook_began,         // the pre-stop hook
+    hook_ended,         // detail: why it failed, if it did
+    proved,             // the state that the drill wants has been reached
+    none_waiting,       // the worker had started every job
+    queued,             // behind the proxy, a request has had to wait unread
+    frozen,             //
+    signal,             // just before sending; detail: its name
+    delivered,          // just after sending the first
+    listener_open,      // last seen so
+    listener_closed,    //
+    routing_ended,      // no new work is sent from here on
+    stalled,            // we were kept off the processor just before that
+    stayed_ready,       // the last readiness probe that succeeded after the signal
+    unready,            // the first that did not
+    goaway,             //
+    served_again,       // a draining target took more on a connection, with no notice
+    dependency_closed,  // hung up while a reply was held; detail: its name
+    asleep,             // the last look after the stop that found nothing running
+    awake,              // the look after that
+    killed,             // SIGKILL at the end of the grace period
+    exited,             //
+    swept,              // we killed the orphans
+    log_matched,        // the next --expect-log; detail: the pattern
+    after_failed,       // detail: how, and its last output
+    restart_failed,     // a socket file was left, and the next start failed; detail: its path
+    replaced,           // the next instance was started
+    switched)           // nginx sends to the next instance only
 
 struct Event {
   Time at{};
@@ -123,18 +135,16 @@ struct Order {
   int repeat = 0;
   Signal signal = Signal::term;
   std::optional<Duration> at;
-  int attempt = 0;                ///< How many earlier ones failed to reach the drill's state.
-  bool again = false;             ///< A second try, alone, to confirm what the first showed.
+  int attempt = 0;      ///< How many earlier ones failed to reach the drill's state.
+  bool again = false;   ///< A second try, alone, to confirm what the first showed.
+  bool longer = false;  ///< Work is kept in flight for longer than the target takes to exit when idle.
   std::optional<Drill> controls;  ///< For `control`: whose traffic it repeats.
 
   bool operator==(const Order&) const = default;
 };
 
-/// The judge's word on one drill. `unproved`: no fault, but the drill did not reach its state.
-BOOST_DEFINE_ENUM_CLASS(Mark, ok, unproved, warn, fail)
-
-/// What one lifetime of the target recorded.
-struct History : Order {
+/// What one lifetime of the target recorded, but for its work.
+struct DrillRecord : Order {
   bool alone = false;      ///< No other instance ran meanwhile.
   bool proxied = false;    ///< Its requests went through nginx.
   bool container = false;  //
@@ -142,7 +152,6 @@ struct History : Order {
   std::string listener;    ///< The address that was tested.
   std::string unstaged;    ///< Why the drill could not reach its state, if so.
 
-  std::vector<Work> requests;
   std::vector<Event> events;       ///< In order of time.
   std::optional<Exit> exit;        ///< None if it was not asked to stop.
   std::vector<Process> tree;       ///< Before the signal; the main process first.
@@ -152,22 +161,21 @@ struct History : Order {
   std::uint64_t log_omitted = 0;
   std::vector<std::string> enqueued;  ///< Job ids; the marker last.
   std::vector<Prefix> prefixes;       ///< Of a control's response, at the lengths in doubt.
-
-  // The judge's.
-  Mark mark = Mark::unproved;
-  std::string summary;                  ///< `8 in flight: 8 empty reply (curl 52)`
-  std::optional<Duration> drain_shown;  ///< Set if this drill is proof enough for a pass.
+  Tokens tokens;                      ///< Of the first response body.
 
   /// The first event of a kind.
   const Event* event(EventKind kind) const;
   std::optional<Time> time_of(EventKind kind) const;
 
-  /// Whether the target had read the work, and not finished it, when the signal came.
-  bool in_flight(const Work& work) const;
-  int in_flight() const;
+  /// When the target began to stop: at the signal, unless its pre-stop hook made it begin sooner.
+  std::optional<Time> drain_began() const;
+  /// Whether the target had read the work, and not finished it, by then.
+  bool is_in_flight(const Work& work) const;
+};
 
-  /// How many requests ended in each way after the signal, leaving out outcomes with none.
-  std::vector<std::pair<Outcome, int>> outcomes() const;
+/// What one lifetime of the target recorded. It never changes afterwards.
+struct History : DrillRecord {
+  std::vector<Work> requests;
 };
 
 }  // namespace stopdrill

@@ -43,6 +43,7 @@ std::string location(const Scenario& scenario) {
 }  // namespace
 
 std::string nginx_config(const Scenario& scenario, const NginxSetup& setup) {
+  // nginx pools its upstream connections by default from 1.29.7 on, 32 of them; this does so on any version.
   // Upstream HTTP/1.0 would hide a cut stream, and `Connection: close` makes Go answer before the body.
   return fmt::format(R"(daemon off;
 {user}worker_processes 1;
@@ -59,7 +60,7 @@ http {{
   large_client_header_buffers 4 64k;
   underscores_in_headers on;
   map $http_upgrade $upgrade_or_nothing {{ default upgrade; "" ""; }}
-  upstream target {{ server {upstream} max_fails=0; }}
+  upstream target {{ server {upstream} max_fails=0; keepalive 32; }}
   server {{
     listen {listen} backlog=4096{http2};
     location / {{

@@ -5,6 +5,43 @@
 
 namespace stopdrill {
 
+/// What the drills of one scenario recorded: the judge's input.
+struct Recording {
+  Scenario scenario;
+  std::vector<History> drills;
+  Duration took{};
+  std::string error;                   ///< Why it could not run, or was cut short.
+  std::vector<std::string> error_log;  ///< The last output of the program concerned.
+};
+
+/// Why a request that went wrong is not the target's fault. judge/excuses.cpp has the rules.
+BOOST_DEFINE_ENUM_CLASS(Excuse, refused, closing_race, queued_after_stop, our_queue, unfinished,
+                        without_signal)
+
+/// The judge's word on one piece of work.
+struct Ruling {
+  Outcome outcome = Outcome::timeout;  ///< `Work::wire`, weighed against the baseline.
+  bool lost = false;                   ///< It went wrong, and counts against the target.
+  std::optional<Excuse> excuse;
+};
+
+struct JudgedWork : Ruling, Work {};
+
+/// The judge's word on one drill. `unproved`: no fault, but the drill did not reach its state.
+BOOST_DEFINE_ENUM_CLASS(Mark, ok, unproved, warn, fail)
+
+/// A copy of a history, with what the judge made of it.
+struct JudgedDrill : DrillRecord {
+  Mark mark = Mark::unproved;
+  std::string summary;                  ///< `8 in flight: 8 empty reply (curl 52)`
+  std::optional<Duration> drain_shown;  ///< Set if this drill is proof enough for a pass.
+  std::vector<JudgedWork> requests;
+
+  int in_flight() const;
+  /// How many requests ended in each way once the drain had begun, leaving out outcomes with none.
+  std::vector<std::pair<Outcome, int>> outcomes() const;
+};
+
 BOOST_DEFINE_ENUM_CLASS(Severity, warning, error)
 
 /// One cause, however many drills and repeats showed it.
@@ -21,15 +58,14 @@ struct Finding {
   std::string fix;
 };
 
-/// All that is known of one scenario.
+/// The judge's assessment of a recording, with a copy of what was recorded.
 struct Result {
   Scenario scenario;
-  std::vector<History> drills;
+  std::vector<JudgedDrill> drills;
   Duration took{};
-  std::string error;                   ///< Why it could not run, or was cut short.
-  std::vector<std::string> error_log;  ///< The last output of the program concerned.
+  std::string error;
+  std::vector<std::string> error_log;
 
-  // The judge's.
   Verdict verdict = Verdict::inconclusive;  ///< As observed: the worst of its repeats.
   std::string reason;  ///< For a pass, the drain shown; if inconclusive, why, and what would settle it.
   std::optional<Duration> drain_shown;

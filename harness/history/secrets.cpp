@@ -148,7 +148,7 @@ std::string Secrets::mask(std::string_view text) const { return mask(text, false
 void Secrets::mask(Run& run) const {
   Secrets all = *this;
   for (const Result& result : run.scenarios)
-    for (const History& history : result.drills)
+    for (const JudgedDrill& history : result.drills)
       for (const auto* processes : {&history.tree, &history.survivors})
         for (const Process& process : *processes) all.learn(credentials_in(process.command));
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace stopdrill {
 namespace {
 
@@ -45,6 +43,17 @@ std::string problem_with(const Scenario& scenario, const Work& work, bool endles
     return fmt::format(
         "{} is already answered {}. {}, or give --expect-status {} if that is the right answer.", request,
         work.status, hint_for(scenario, work.status), work.status);
+  if (!by_status && work.status / 100 == 3)
+    return fmt::format(
+        "{} is only answered with a redirect ({}), so the work behind it is not tested. If it leads to a "
+        "login, "
+        "give credentials with -H; else give the --path that it leads to, or --expect-status {}.",
+        request, work.status, work.status);
+  if (!by_status && work.status == 202)
+    return request +
+           " is answered 202, so its work is done after the response, and nothing checks that. Give --after "
+           "or "
+           "--expect-log to check it, and --expect-status 202.";
   if (scenario.protocol == Protocol::sse && !work.event_stream)
     return request + " is not answered with text/event-stream. Check --path, or leave out --protocol sse.";
   if (scenario.protocol == Protocol::grpc && !work.grpc_status && !endless)
@@ -52,6 +61,16 @@ std::string problem_with(const Scenario& scenario, const Work& work, bool endles
   if (!work.body_matched && !endless)
     return request + " is answered with a body that --expect-body does not match.";
   return "";
+}
+
+std::optional<IdleExit> idle_exit_of(const History& quiet) {
+  const auto began = quiet.drain_began();
+  const auto exited = quiet.time_of(EventKind::exited);
+  if (!began || !exited) return std::nullopt;
+  const Time end = std::min(quiet.time_of(EventKind::awake).value_or(*exited), *exited);
+  const Time closing = quiet.time_of(EventKind::listener_open)
+                           .value_or(quiet.time_of(EventKind::listener_closed).value_or(*began));
+  return IdleExit{std::max<Duration>(end - *began, 0s), std::max<Duration>(end - closing, 0s)};
 }
 
 }  // namespace
@@ -65,15 +84,13 @@ Baseline Baseline::of(const Scenario& scenario, const History* quiet) {
   if (!quiet) return baseline;
   if (scenario.is_worker()) return {.problem = quiet->unstaged};
   const auto& requests = quiet->requests;
-  bool stable = !requests.empty();
+  baseline.idle_exit = idle_exit_of(*quiet);
   for (const Work& work : requests) {
     // A stream of messages that outlasts the time-out is one that has no end of its own.
     const bool endless = scenario.protocol == Protocol::grpc && work.length > 0 && !work.grpc_status &&
                          (baseline.endless || work.wire == Outcome::timeout);
     baseline.endless |= endless;
     if (baseline.problem.empty()) baseline.problem = problem_with(scenario, work, endless);
-    stable &= work.wire == Outcome::completed && work.digest == requests[0].digest &&
-              work.length == requests[0].length;
     baseline.loses |= work.wire != Outcome::completed && work.wire != Outcome::timeout;
     if (work.wire != Outcome::completed && !endless) continue;
     baseline.quickest = baseline.answers.empty() ? work.ended - work.sent
@@ -82,46 +99,13 @@ Baseline Baseline::of(const Scenario& scenario, const History* quiet) {
     baseline.latency = std::max(baseline.latency, work.answered.value_or(work.ended) - work.sent);
     baseline.length = work.length;
   }
-  baseline.steady_length =
-      baseline.answers.size() == 1 && !baseline.loses &&
-      std::ranges::all_of(requests, [&](const Work& work) { return baseline.accepts_length(work); });
-  if (stable) baseline.body = {requests[0].length, requests[0].digest};
-  if (baseline.steady_length && !baseline.endless && scenario.expect_body.empty() &&
-      requests.front().wording == requests.back().wording)
-    baseline.wording = requests.front().wording;
   return baseline;
-}
-
-void Baseline::find_rewordings(std::span<History* const> histories) {
-  std::map<std::uint32_t, const History*> first_seen;
-  for (const History* history : histories)
-    for (const Work& work : history->requests) {
-      if (!wording || !work.wording || work.wording == wording || !answers.contains(answer_of(work)) ||
-          !history->in_flight(work))
-        continue;
-      if (first_seen.emplace(*work.wording, history).first->second != history)
-        rewordings.insert(*work.wording);
-    }
 }
 
 bool Baseline::accepts_status(const Scenario& scenario, const Work& work) const {
   if (answers.empty() || answers.contains(answer_of(work))) return true;
   if (endless && work.grpc_status && work.length > 0) return true;
   return is_expected(scenario, work.grpc_status.value_or(work.status));
-}
-
-bool Baseline::accepts_body(const Scenario& scenario, const Work& work) const {
-  if (endless) return true;
-  if (!scenario.expect_body.empty()) return work.body_matched || !problem.empty();
-  // Another status that the user expects has a body of its own.
-  if (!answers.contains(answer_of(work))) return true;
-  return body ? work.length == body->length && work.digest == body->digest
-              : !steady_length || accepts_length(work);
-}
-
-bool Baseline::accepts_length(const Work& work) const {
-  const auto [shorter, longer] = std::minmax(length, work.length);
-  return longer - shorter <= std::max<std::uint64_t>(longer / 5, 4) && (shorter > 0 || longer == 0);
 }
 
 }  // namespace stopdrill

@@ -16,7 +16,7 @@ struct Cause {
 /// A finding's witness, which has exited.
 struct Clues {
   const Scenario& scenario;
-  const History& witness;
+  const JudgedDrill& witness;
   FindingId id;
   const Exit& exit;
   const Process* server = server_in(witness.tree);
@@ -115,17 +115,17 @@ Guess no_handler_at_pid_1(const Clues& clues) {
 
 Guess grace_too_short(const Clues& clues) {
   if (!clues.exit.killed || clues.id == FindingId::job_lost) return std::nullopt;
-  const auto is_lost_sooner = [&](const Work& work) {
+  const auto is_lost_sooner = [&](const JudgedWork& work) {
     return work.lost && work.read && work.ended < clues.killed;
   };
   if (clues.any_request(is_lost_sooner)) return std::nullopt;
   if (clues.id != FindingId::killed)
     return Cause{"The SIGKILL at the end of the grace period cut this work.", "Mend `killed` first."};
-  const auto is_late_success = [&](const Work& work) {
+  const auto is_late_success = [&](const JudgedWork& work) {
     return work.wire == Outcome::completed && !work.by_replacement &&
            work.ended > clues.killed - clues.exit.after / 2;
   };
-  if (clues.is_deaf() || !clues.any_request(is_late_success) || !clues.any_request(&Work::lost))
+  if (clues.is_deaf() || !clues.any_request(is_late_success) || !clues.any_request(&JudgedWork::lost))
     return std::nullopt;
   return Cause{"It was draining, but had more work than fits in the grace period.",
                "Raise the grace period, or bound the work that it takes on. If -c is more than production "
@@ -137,7 +137,7 @@ Guess stops_too_soon(const Clues& clues) {
     return Cause{fmt::format("{} stops it instead of reloading it.", clues.signal),
                  "Give its reload signal with --signal. To reload, a server must keep its listener open, or "
                  "hand it to its successor."};
-  const auto is_early_503 = [&](const Work& work) {
+  const auto is_early_503 = [&](const JudgedWork& work) {
     return work.lost && work.status == 503 && work.ended < clues.closed;
   };
   if (clues.id != FindingId::refused_while_routed || !clues.any_request(is_early_503)) return std::nullopt;
@@ -149,7 +149,7 @@ Guess stops_too_soon(const Clues& clues) {
 Guess does_not_wait(const Clues& clues) {
   using enum FindingId;
   const FindingId id = clues.id;
-  const auto is_lost_early = [&](const Work& work) { return work.lost && work.sent < clues.signalled; };
+  const auto is_lost_early = [&](const JudgedWork& work) { return work.lost && work.sent < clues.signalled; };
   if (id == dropped && clues.witness.name != Drill::frozen && !clues.any_request(is_lost_early))
     return Cause{
         "It waits for a fixed time, or only for the requests that it had at the signal, and accepts more "
@@ -165,7 +165,7 @@ Guess does_not_wait(const Clues& clues) {
                id == job_interrupted ? std::string(advice(id, Runtime::unknown).fix) : ""};
 }
 
-Guess from_evidence(const Scenario& scenario, const History& witness, FindingId id) {
+Guess from_evidence(const Scenario& scenario, const JudgedDrill& witness, FindingId id) {
   if (!witness.exit || entry(id).severity == Severity::warning || id == FindingId::cleanup_failed)
     return std::nullopt;
   const Clues clues{scenario, witness, id, *witness.exit};
@@ -177,7 +177,9 @@ Guess from_evidence(const Scenario& scenario, const History& witness, FindingId 
 
 }  // namespace
 
-void diagnose(const Scenario& scenario, const History& witness, Finding& finding) {
+void diagnose(const Result& result, Finding& finding) {
+  const Scenario& scenario = result.scenario;
+  const JudgedDrill& witness = result.drills.at(finding.witness);
   const Process* culprit = server_in(witness.tree);
   if (culprit && finding.id == FindingId::orphans) culprit = &witness.tree.front();
   const Advice& usual = advice(finding.id, culprit ? culprit->runtime : Runtime::unknown);

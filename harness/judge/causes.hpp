@@ -5,6 +5,6 @@
 namespace stopdrill {
 
 /// Gives a finding its cause and fix: what the process tree shows, or else the usual one for its runtime.
-void diagnose(const Scenario& scenario, const History& witness, Finding& finding);
+void diagnose(const Result& result, Finding& finding);
 
 }  // namespace stopdrill

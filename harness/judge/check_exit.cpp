@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "history/thresholds.hpp"
 #include "judge/checks.hpp"
 #include "judge/phrases.hpp"
 
@@ -14,7 +15,7 @@ std::string names_of(const std::vector<Process>& processes) {
 }
 
 void killed(const Case& drill, const Exit& exit, Faults& faults) {
-  if (!exit.killed || drill.has(Fate::overload)) return;
+  if (!exit.killed || drill.overloaded) return;
   const History& history = drill.history;
   const Time when = history.time_of(EventKind::killed).value_or(Time::max());
   const auto open = static_cast<std::size_t>(std::ranges::count_if(history.requests, [&](const Work& work) {
@@ -64,7 +65,8 @@ void crashed(const Case& drill, const Exit& exit, Faults& faults) {
                                 exit.out_of_memory ? ", out of memory" : ""),
                     {fmt::format("A normal end is exit 0, exit {}, or death by {}.",
                                  128 + static_cast<int>(drill.history.signal), drill.signal())},
-                    static_cast<std::size_t>(drill.history.in_flight())});
+                    drill.history.requests.size()});
+  faults.back().may_be_clash = true;
 }
 
 void orphans(const Case& drill, const Exit& exit, Faults& faults) {
@@ -101,7 +103,7 @@ void timing(const Case& drill, const Exit& exit, Faults& faults) {
   for (const Work& work : history.requests)
     if (!work.by_replacement) busy_until = std::max(busy_until, work.ended);
   const Duration lingered = signalled + exit.after - busy_until;
-  if (exit.killed || lingered <= 3s) return;
+  if (exit.killed || lingered <= threshold::slow_exit) return;
   Fault fault{FindingId::slow_exit, fmt::format("It lingered {} with no work left.", show(lingered))};
   if (history.name == Drill::keepalive)
     fault.evidence.emplace_back("The client had left its connections open.");
@@ -124,6 +126,9 @@ void cleanup(const Case& drill, const Exit& /*exit*/, Faults& faults) {
         matched == 0 ? drill.signal() : "the one for '" + expected[matched - 1] + "'", expected[matched]));
   if (const Event* after = history.event(EventKind::after_failed))
     failures.push_back("--after " + after->detail);
+  if (const Event* restart = history.event(EventKind::restart_failed))
+    failures.push_back(
+        fmt::format("It left its socket file {} behind, and could not start again.", restart->detail));
   if (!failures.empty())
     faults.push_back(
         {FindingId::cleanup_failed, failures[0], {failures.begin() + 1, failures.end()}, failures.size()});

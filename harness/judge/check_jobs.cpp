@@ -50,6 +50,7 @@ void check_jobs(const Case& drill, Faults& faults) {
       !drill.baseline.problem.empty())
     return;
   const Ledger ledger = Ledger::of(history);
+  const std::size_t first = faults.size();
   interrupted(drill, ledger, faults);
   if (ledger.marker_done && ledger.missing > 0)
     faults.push_back(
@@ -64,6 +65,11 @@ void check_jobs(const Case& drill, Faults& faults) {
                       count_of(static_cast<std::size_t>(ledger.repeated), "job") + " finished twice.",
                       id_line(ledger.repeated_ids)});
   still_fetching(drill, faults);
+  // Jobs that we did not enqueue show that instances share their queue.
+  const bool shared = ledger.by_id && std::ranges::any_of(history.requests, [&](const Work& run) {
+                        return std::ranges::count(history.enqueued, run.job) == 0;
+                      });
+  for (std::size_t i = first; i < faults.size(); ++i) faults[i].may_be_clash = shared;
 }
 
 }  // namespace stopdrill

@@ -1,47 +1,59 @@
 #include <fmt/format.h>
 
+#include "history/thresholds.hpp"
 #include "judge/checks.hpp"
 #include "judge/phrases.hpp"
 
 namespace stopdrill {
 namespace {
 
-using Requests = std::vector<const Work*>;
+/// `3 of 8 requests`, out of those that reached the target and were open during its stop.
+std::string share_of(const Case& drill, const Requests& some) {
+  const auto reached = std::ranges::count_if(drill.history.requests, [&](const Work& work) {
+    const Ruling ruling = drill.ruling(work);
+    return work.ended >= drill.stop.drain && !work.unprocessed && !ruling.excuse &&
+           (work.read || std::ranges::binary_search(some, &work));
+  });
+  return fmt::format("{} of {}", some.size(),
+                     count_of(std::max(some.size(), static_cast<std::size_t>(reached)), "request"));
+}
 
-std::size_t admitted_count(const Case& drill) {
-  return static_cast<std::size_t>(std::ranges::count_if(drill.history.requests, [&](const Work& work) {
-    return work.ended >= drill.stop_began() &&
-           (drill.admitted(work) || (!drill.history.witnessed && work.sent < drill.stop_began()));
-  }));
+bool are_late(const Case& drill, const Requests& requests) {
+  return std::ranges::all_of(requests, [&](const Work* work) { return drill.stop.is_late(*work); });
 }
 
 /// A fault about these requests, with what the client saw and what the target did meanwhile.
 Fault about(FindingId id, const Case& drill, const Requests& requests, std::string message) {
-  Fault fault{id, std::move(message), {"The client saw " + tally(requests) + "."}, requests.size()};
+  Fault fault{
+      id, std::move(message), {"The client saw " + tally(drill, requests) + "."}, requests.size(), requests};
   if (const auto story = story_of(drill); !story.empty()) fault.evidence.push_back(story);
   const auto told = std::ranges::find_if(requests, [](const Work* work) { return !work->detail.empty(); });
   if (told != requests.end()) fault.evidence.push_back((*told)->detail);
+  // On a busy machine the race with a closing listener or connection can last longer than its excuse.
+  const Work& first = *requests.front();
+  if (requests.size() == 1 && are_late(drill, requests) && !first.unprocessed &&
+      first.ended < drill.stop.killed)
+    fault.chance = Chance::race;
   return fault;
 }
 
 void dropped(const Case& drill, Faults& faults) {
   const History& history = drill.history;
   Requests lost = drill.with(Fate::dropped);
-  std::string_view known = "that the server had read";
-  if (history.name == Drill::frozen) {
-    known = "that had reached the server";
-  } else if (drill.has(Fate::unwitnessed) && !drill.has(Fate::served)) {
-    lost = drill.with(Fate::unwitnessed);
-    known = "sent well before the signal";
-  }
+  // A server that reads nothing at all is not there to be tested, so it had read at least one of these.
+  if (lost.empty() && !drill.has(Fate::good)) lost = drill.with(Fate::unseen);
   if (lost.empty()) return;
+  const bool read = std::ranges::all_of(lost, [](const Work* work) { return work->read.has_value(); });
   Fault fault = about(FindingId::dropped, drill, lost,
-                      fmt::format("{} of {} {} got no response.", lost.size(),
-                                  count_of(std::max(lost.size(), admitted_count(drill)), "request"), known));
-  if (!history.event(EventKind::killed) &&
-      std::ranges::none_of(lost, [&](const Work* work) { return work->sent < drill.stop_began(); }))
-    fault.evidence.emplace_back("All were taken on after the signal.");
-  if (drill.has_invented_body(*lost[0]))
+                      fmt::format("{} that {} got no response.", share_of(drill, lost),
+                                  read ? "the server had read" : "had reached the server"));
+  if (!history.exit || !history.exit->killed)
+    if (are_late(drill, lost)) fault.evidence.emplace_back("All were taken on after the signal.");
+  if (history.longer && drill.baseline.idle_exit)
+    fault.evidence.push_back(
+        fmt::format("It takes {} to exit with no work too, so we kept work open for longer.",
+                    show(drill.baseline.idle_exit->since_drain)));
+  if (drill.stop.has_invented_body(*lost[0]))
     fault.evidence.emplace_back(
         "We held them by withholding a body. If the server waits only for handlers that have begun, real "
         "uploads are lost this way; a slow --path tests its handlers.");
@@ -57,42 +69,51 @@ void truncated(const Case& drill, Faults& faults) {
         about(FindingId::unclean_close, drill, cut,
               count_of(cut.size(), "WebSocket") + " ended without a close frame (code 1006)."));
   Fault fault = about(FindingId::truncated, drill, cut,
-                      count_of(cut.size(), "response") + " had begun and was cut short.");
-  if (cut.size() > 1) fault.message = count_of(cut.size(), "response") + " had begun and were cut short.";
-  if (drill.baseline.body && !drill.baseline.endless)
+                      fmt::format("{} had begun and {} cut short.", count_of(cut.size(), "response"),
+                                  cut.size() == 1 ? "was" : "were"));
+  if (drill.bodies.are_identical())
     fault.evidence.push_back(
-        fmt::format("The first brought {} of {} bytes.", cut[0]->length, drill.baseline.body->length));
+        fmt::format("The first brought {} of {} bytes.", cut[0]->length, drill.baseline.length));
   if (cut[0]->curl == 0 && cut[0]->detail.empty())
     fault.evidence.emplace_back("It looked whole to curl, so a client would not notice.");
+  if (std::ranges::none_of(cut, [&](const Work* work) { return drill.is_proved_cut(*work); }))
+    fault.chance = Chance::body;
   faults.push_back(std::move(fault));
 }
 
+/// The hang-up and the error that it causes reach us in either order, and a busy machine puts any time
+/// between them. But a target that hangs up only by exiting has not closed its dependency early.
+const Event* early_hang_up(const Case& drill, const Requests& wrong) {
+  const Event* hung_up = drill.history.event(EventKind::dependency_closed);
+  const auto came_with = [&](const Work* work) {
+    return hung_up->at <= work->ended + threshold::same_moment;
+  };
+  return hung_up && std::ranges::any_of(wrong, came_with) ? hung_up : nullptr;
+}
+
 void wrong_response(const Case& drill, Faults& faults) {
-  const Requests wrong = drill.with(Fate::wrong);
+  const bool by_status = drill.has(Fate::wrong_status);
+  const Requests wrong = drill.with(by_status ? Fate::wrong_status : Fate::wrong_body);
   if (wrong.empty()) return;
   const Work& first = *wrong.front();
   const std::string instead =
-      drill.baseline.accepts_status(drill.scenario, first)
-          ? fmt::format("another body than with no signal ({} bytes against {})", first.length,
-                        drill.baseline.length)
-          : fmt::format("{} instead of {}", show(answer_of(first)),
-                        drill.baseline.endless ? "a stream" : show(*drill.baseline.answers.begin()));
-
-  // The hang-up and the error that it causes reach us in either order.
-  const Event* hung_up = drill.history.event(EventKind::dependency_closed);
-  if (hung_up &&
-      std::ranges::any_of(wrong, [&](const Work* work) { return hung_up->at <= work->ended + 10ms; }))
-    return faults.push_back(
-        about(FindingId::dependency_closed, drill, wrong,
-              fmt::format("It hung up on {} {} after {}, and {} waiting for it got {}.", hung_up->detail,
-                          show(drill.after_signal(EventKind::dependency_closed).value_or(0s)), drill.signal(),
-                          count_of(wrong.size(), "request"), instead)));
-  faults.push_back(
-      about(FindingId::wrong_response, drill, wrong,
-            fmt::format("{} of {} that the server had read got {}.", wrong.size(),
-                        count_of(std::max(wrong.size(), admitted_count(drill)), "request"), instead)));
-  // A body may change once a minute, and just between this drill and the baseline.
-  faults.back().may_be_chance = drill.baseline.accepts_status(drill.scenario, first);
+      by_status ? fmt::format("{} instead of {}", show(answer_of(first)),
+                              drill.baseline.endless ? "a stream" : show(*drill.baseline.answers.begin()))
+                : fmt::format("another body than with no signal ({} bytes against {})", first.length,
+                              drill.baseline.length);
+  const Event* hung_up = early_hang_up(drill, wrong);
+  Fault fault =
+      hung_up
+          ? about(FindingId::dependency_closed, drill, wrong,
+                  fmt::format("It hung up on {} {} after {}, and {} waiting for it got {}.", hung_up->detail,
+                              show(drill.after_signal(EventKind::dependency_closed).value_or(0s)),
+                              drill.signal(), count_of(wrong.size(), "request"), instead))
+          : about(FindingId::wrong_response, drill, wrong,
+                  fmt::format("{} that the server had read got {}.", share_of(drill, wrong), instead));
+  if (are_late(drill, wrong)) fault.evidence.emplace_back("All were taken on after the signal.");
+  fault.may_be_clash = !hung_up;
+  if (!by_status) fault.chance = drill.scenario.expect_body.empty() ? Chance::body : Chance::race;
+  faults.push_back(std::move(fault));
 }
 
 void refused_while_routed(const Case& drill, Faults& faults) {
@@ -108,15 +129,27 @@ void refused_while_routed(const Case& drill, Faults& faults) {
             fmt::format("It did not serve {} sent {}.", count_of(refused.size(), "request"), when)));
 }
 
+/// An error for requests sent before the signal, and a warning for later ones that waited long.
+void backlog_reset(const Case& drill, Faults& faults) {
+  Requests lost = drill.with(Fate::backlog);
+  const bool early = !lost.empty();
+  if (!early) lost = drill.with(Excuse::queued_after_stop);
+  const auto is_brief = [&](const Work* work) {
+    return (early ? drill.stop.drain : work->ended) - work->sent <= threshold::queued;
+  };
+  if (!early) std::erase_if(lost, is_brief);
+  if (lost.empty()) return;
+  Fault fault =
+      about(FindingId::backlog_reset, drill, lost,
+            fmt::format("It left {} waiting that {} sent {} {}, and never read {}.",
+                        count_of(lost.size(), "request"), lost.size() == 1 ? "was" : "were",
+                        early ? "before" : "after", drill.signal(), lost.size() == 1 ? "it" : "them"));
+  fault.chance = early && std::ranges::all_of(lost, is_brief) ? Chance::race : Chance::none;
+  if (early) fault.severity = Severity::error;
+  faults.push_back(std::move(fault));
+}
+
 void warnings(const Case& drill, Faults& faults) {
-  if (const Requests lost = drill.with(Fate::backlog); !lost.empty()) {
-    faults.push_back(about(FindingId::backlog_reset, drill, lost,
-                           fmt::format("It left {} waiting, and never read {}.",
-                                       count_of(lost.size(), "request"), lost.size() == 1 ? "it" : "them")));
-    if (const auto late = std::ranges::count(drill.with(Fate::raced), Outcome::reset, &Work::wire))
-      faults.back().evidence.push_back(
-          fmt::format("{} more came in the last moment, which is no fault.", late));
-  }
   if (const auto again = drill.after_signal(EventKind::served_again)) {
     const bool http2 = drill.scenario.is_http2();
     faults.push_back(
@@ -125,7 +158,7 @@ void warnings(const Case& drill, Faults& faults) {
                      "sent no {}.",
                      show(*again), drill.signal(), http2 ? "GOAWAY" : "`Connection: close`")});
   }
-  if (const auto ready = drill.after_signal(EventKind::stayed_ready); ready > 500ms)
+  if (const auto ready = drill.after_signal(EventKind::stayed_ready); ready > threshold::stays_ready)
     faults.push_back(
         {FindingId::stays_ready, fmt::format("{} still reported ready {} after {}.", drill.scenario.ready,
                                              show(ready.value_or(0s)), drill.signal())});
@@ -134,7 +167,7 @@ void warnings(const Case& drill, Faults& faults) {
 }  // namespace
 
 void check_requests(const Case& drill, Faults& faults) {
-  for (const auto check : {dropped, truncated, wrong_response, refused_while_routed, warnings})
+  for (const auto check : {dropped, truncated, wrong_response, refused_while_routed, backlog_reset, warnings})
     check(drill, faults);
 }
 

@@ -1,136 +1,118 @@
+// A request is good, or has an excuse, or is a loss (rule 1).
 #include "judge/fate.hpp"
+
+#include "judge/excuses.hpp"
 
 namespace stopdrill {
 
 Drill traffic_of(const History& history) {
-  if (history.requests.empty() || is_deploy(history.name)) return Drill::handler;
-  return std::ranges::find(holds, history.requests.back().hold, &HoldDrill::hold)->drill;
+  if (is_deploy(history.name)) return Drill::handler;
+  // What follows on a reused connection is not held, and neither is a first try on the route's own latency.
+  const auto& requests = history.requests;
+  const auto held = std::find_if(requests.rbegin(), requests.rend(),
+                                 [](const Work& work) { return work.hold != Hold::none; });
+  return std::ranges::find(holds, held == requests.rend() ? Hold::none : held->hold, &HoldDrill::hold)->drill;
 }
 
-Case::Case(const Scenario& scenario, const Baseline& baseline, const History& history, const History* control)
-    : scenario(scenario), baseline(baseline), history(history) {
-  for (const Work& work : history.requests) fates.push_back(fate_of(work));
-  doubt_losses();
-  if (control) settle(*control);
+Case::Case(const Scenario& scenario, const Baseline& baseline, const Bodies& bodies, const History& history,
+           const History* control)
+    : scenario(scenario),
+      baseline(baseline),
+      bodies(bodies),
+      history(history),
+      stop(scenario, history),
+      control_(control),
+      fates_(history.requests.size(), Fate::good),
+      excuses_(history.requests.size()) {
+  for (std::size_t i = 0; i < fates_.size(); ++i) {
+    const Work& work = history.requests[i];
+    if (!work.job.empty() || is_good(work)) continue;
+    if (const auto found = excuse_for(stop, work))
+      excuse(i, *found);
+    else
+      fates_[i] = fault_in(work);
+  }
+  excuse_overload();
+  compare_with_control();
 }
 
-std::vector<const Work*> Case::with(Fate fate) const {
-  std::vector<const Work*> found;
-  for (std::size_t i = 0; i < fates.size(); ++i)
-    if (fates[i] == fate) found.push_back(&history.requests[i]);
+void Case::excuse(std::size_t index, Excuse excuse) {
+  fates_[index] = Fate::excused;
+  excuses_[index] = excuse;
+}
+
+bool Case::has_usual_body(const Work& work) const {
+  if (scenario.expect_body.empty()) return !bodies.is_odd(history, work);
+  return work.body_matched || baseline.endless || !baseline.problem.empty();
+}
+
+bool Case::is_good(const Work& work) const {
+  return work.wire == Outcome::completed && baseline.accepts_status(scenario, work) && has_usual_body(work);
+}
+
+bool Case::is_proved_cut(const Work& work) const {
+  if (work.wire != Outcome::completed) return true;
+  return control_ && bodies.are_identical() &&
+         std::ranges::any_of(control_->prefixes, [&](const Prefix& prefix) {
+           return prefix.length == work.length && prefix.digest == work.digest;
+         });
+}
+
+Fate Case::fault_in(const Work& work) const {
+  if (work.wire == Outcome::completed) {
+    if (!baseline.accepts_status(scenario, work))
+      return is_refusal(work) && stop.is_within_lag(work) && !stop.is_under_way(work) ? Fate::turned_away
+                                                                                      : Fate::wrong_status;
+    const bool ended_short = !bodies.are_identical() && scenario.expect_body.empty() &&
+                             work.length < baseline.length && work.answered < stop.drain;
+    return ended_short || is_proved_cut(work) ? Fate::truncated : Fate::wrong_body;
+  }
+  if (work.ended >= history.time_of(EventKind::swept).value_or(Stop::never)) return Fate::swept;
+  if (work.answered) return Fate::truncated;
+  if (history.name == Drill::frozen) return Fate::dropped;
+  const bool late = stop.is_late(work);
+  if (stop.was_read(work) && (work.settled || !late)) return Fate::dropped;
+  if (stop.is_within_lag(work) && (late || work.unprocessed || is_deploy(history.name)))
+    return Fate::turned_away;
+  if (history.witnessed) return late ? Fate::dropped : Fate::backlog;
+  // Read or not, this one was owed an answer.
+  return !late && work.hold == Hold::none && stop.is_routed(work) ? Fate::dropped : Fate::unseen;
+}
+
+Requests Case::with(Fate fate) const {
+  Requests found;
+  for (std::size_t i = 0; i < fates_.size(); ++i)
+    if (fates_[i] == fate) found.push_back(&history.requests[i]);
   return found;
 }
 
-std::optional<Time> Case::stop_began() const {
-  const auto hook = history.time_of(EventKind::hook_began);
-  const bool spans_hook = history.name == Drill::routing || history.name == Drill::rollout;
-  return hook && spans_hook ? hook : history.time_of(EventKind::signal);
+Requests Case::with(Excuse excuse) const {
+  Requests found;
+  for (std::size_t i = 0; i < excuses_.size(); ++i)
+    if (excuses_[i] == excuse) found.push_back(&history.requests[i]);
+  return found;
+}
+
+Ruling Case::ruling(const Work& work) const {
+  if (!work.job.empty())
+    return {work.wire, work.wire == Outcome::interrupted && !work.by_replacement && history.exit};
+  const auto index = static_cast<std::size_t>(&work - history.requests.data());
+  const Fate fate = fates_.at(index);
+  Outcome outcome = work.wire;
+  if (fate == Fate::truncated)
+    outcome = Outcome::truncated;
+  else if (fate != Fate::good && work.wire == Outcome::completed)
+    outcome = work.status == 502   ? Outcome::bad_gateway
+              : work.status == 503 ? Outcome::unavailable
+              : work.status == 504 ? Outcome::gateway_timeout
+                                   : Outcome::wrong_response;
+  return {outcome, fate > Fate::pending, excuses_[index]};
 }
 
 std::optional<Duration> Case::after_signal(EventKind kind) const {
   const auto signalled = history.time_of(EventKind::signal);
   const auto time = history.time_of(kind);
   return signalled && time ? std::optional(*time - *signalled) : std::nullopt;
-}
-
-bool Case::admitted(const Work& work) const {
-  if (work.unprocessed) return false;
-  if (history.in_flight(work)) return true;
-  if (!work.read || !work.settled) return false;
-  if (work.sent < history.time_of(EventKind::signal)) return true;
-  // A correct gRPC server cancels a call that reaches it just after the signal.
-  if (scenario.protocol == Protocol::grpc) return false;
-  // One that slips in as the listener closes may be read only to be discarded, however long that takes.
-  const auto closed = history.time_of(EventKind::listener_closed);
-  return !closed || *work.read < *closed - 20ms || *work.read > *closed + 100ms;
-}
-
-bool Case::has_invented_body(const Work& work) const {
-  return work.hold == Hold::body && scenario.protocol != Protocol::grpc &&
-         (!scenario.data || scenario.data->empty());
-}
-
-bool Case::is_under_way(const Work& work) const {
-  if (work.hold == Hold::head || has_invented_body(work)) return false;
-  return history.in_flight(work) && work.read.value_or(0s) + 20ms <= history.time_of(EventKind::signal);
-}
-
-bool Case::routed(const Work& work) const {
-  return is_deploy(history.name) || (scenario.routing_lag() > 0s && work.sent >= stop_began());
-}
-
-Fate Case::fate_of(const Work& work) const {
-  const auto began = stop_began();
-  if (!began || work.ended < *began || !work.job.empty()) return Fate::early;
-  // That work was never going to end; only the exit counts.
-  if (history.name == Drill::stuck) return Fate::raced;
-  if (work.wire == Outcome::completed) return fate_of_answered(work);
-  const auto swept = history.time_of(EventKind::swept);
-  return swept && work.ended >= *swept ? Fate::swept : fate_of_lost(work);
-}
-
-/// Frozen, only a target with no handler both loses the request and dies of the signal.
-bool Case::died_unhandled() const {
-  if (!history.exit || history.exit->killed) return false;
-  const Process* server = server_in(history.tree);
-  if (server && server->has_own_handler(history.signal)) return false;
-  if (history.exit->signal == history.signal) return true;
-  // An init turns that death into an exit code; the JVM gives the same code after running its hooks.
-  return history.tree.size() > 1 && history.tree[0].runtime == Runtime::init &&
-         history.tree[1].runtime != Runtime::jvm &&
-         history.exit->code == 128 + static_cast<int>(history.signal);
-}
-
-Fate Case::fate_of_lost(const Work& work) const {
-  const bool sent_before = work.sent < history.time_of(EventKind::signal);
-  if (work.unprocessed) {
-    // A client retries a refused stream by itself, on a new connection.
-    const bool stream_refused = scenario.is_http2() && !history.proxied &&
-                                (work.reused || (work.close_notice && is_deploy(history.name)));
-    return routed(work) && !stream_refused ? Fate::turned_away : Fate::raced;
-  }
-  if (work.answered)
-    return scenario.protocol == Protocol::grpc && !admitted(work) ? Fate::raced : Fate::truncated;
-  if (history.name == Drill::frozen) return died_unhandled() ? Fate::dropped : Fate::declined;
-  if (work.hold == Hold::head) return admitted(work) ? Fate::declined : Fate::raced;
-  if (admitted(work) || ((history.proxied || is_deploy(history.name)) && work.read && sent_before))
-    return Fate::dropped;
-  // A request that queued during the hook was lost to a slow server, not to an early close.
-  if (routed(work) && (!sent_before || is_deploy(history.name))) return Fate::turned_away;
-  if (work.read || (!sent_before && work.ended - work.sent <= 100ms)) return Fate::raced;
-  return history.witnessed ? Fate::backlog : Fate::unwitnessed;
-}
-
-Fate Case::fate_of_answered(const Work& work) const {
-  const bool in_flight = history.in_flight(work) || (!history.witnessed && work.sent < stop_began());
-  if (baseline.accepts_status(scenario, work)) {
-    const bool compared = in_flight || (!scenario.expect_body.empty() && admitted(work));
-    const bool odd = !baseline.accepts_body(scenario, work) || baseline.is_reworded(work);
-    return compared && odd ? Fate::odd_body : Fate::served;
-  }
-  if (routed(work)) return Fate::odd_status;
-  if (is_refusal(work) && !is_under_way(work))
-    return in_flight && work.hold != Hold::none ? Fate::declined : Fate::raced;
-  return in_flight || admitted(work) ? Fate::odd_status : Fate::raced;
-}
-
-bool Case::is_lost(std::size_t index) const {
-  const Work& work = history.requests[index];
-  if (!work.job.empty()) return work.wire == Outcome::interrupted && !work.by_replacement && history.exit;
-  using enum Fate;
-  return std::ranges::count(std::array{swept, backlog, unwitnessed, dropped, truncated, turned_away, wrong},
-                            fates[index]) > 0;
-}
-
-Outcome Case::outcome(std::size_t index) const {
-  const Work& work = history.requests[index];
-  if (work.wire != Outcome::completed || !work.job.empty()) return work.wire;
-  if (fates[index] == Fate::truncated) return Outcome::truncated;
-  if (baseline.accepts_status(scenario, work))
-    return fates[index] == Fate::wrong ? Outcome::wrong_response : Outcome::completed;
-  if (work.status == 502) return Outcome::bad_gateway;
-  if (work.status == 503) return Outcome::unavailable;
-  return work.status == 504 ? Outcome::gateway_timeout : Outcome::wrong_response;
 }
 
 }  // namespace stopdrill

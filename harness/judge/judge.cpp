@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <ranges>
 
 #include "judge/causes.hpp"
 #include "judge/notes.hpp"
@@ -13,7 +14,7 @@ namespace stopdrill {
 namespace {
 
 /// Reports each cause once, in the words of the drill that shows it best.
-std::vector<Finding> merge(const Result& result, const std::vector<Round>& rounds) {
+std::vector<Finding> merge(const Recording& recording, const std::vector<Round>& rounds) {
   std::map<FindingId, std::vector<const Round::Shown*>> by_id;
   for (const Round& round : rounds)
     for (const auto& shown : round.faults) by_id[shown.fault.id].push_back(&shown);
@@ -31,11 +32,10 @@ std::vector<Finding> merge(const Result& result, const std::vector<Round>& round
     findings.push_back({id,
                         best->severity,
                         {drills.begin(), drills.end()},
-                        static_cast<std::size_t>(best->history - result.drills.data()),
+                        static_cast<std::size_t>(best->history - recording.drills.data()),
                         static_cast<int>(repeats.size()),
                         best->fault.message,
                         best->fault.evidence});
-    diagnose(result.scenario, *best->history, findings.back());
   }
   // Errors come first, and among them the kill, which causes whatever it cuts.
   std::ranges::stable_sort(findings, {}, [](const Finding& one) {
@@ -44,7 +44,16 @@ std::vector<Finding> merge(const Result& result, const std::vector<Round>& round
   return findings;
 }
 
-std::string why_unproved(const Scenario& scenario, const std::vector<History*>& histories) {
+std::string why_unproved(const Scenario& scenario, const Round& round) {
+  const auto histories = std::views::keys(round.assessments);
+  if (const auto& idle_exit = round.baseline.idle_exit;
+      idle_exit &&
+      std::ranges::any_of(std::views::values(round.assessments), &Round::Assessment::may_be_timer))
+    return fmt::format(
+        "Its work completed, but it takes {0} to exit with no work too, so it may only wait for a timer. "
+        "Give a "
+        "--path that takes longer than {0}, or one that reads a request body.",
+        show(idle_exit->since_drain));
   if (scenario.is_worker()) {
     for (const History* history : histories)
       if (history->name == Drill::jobs && !history->unstaged.empty() &&
@@ -73,11 +82,11 @@ std::string why_passed(const Scenario& scenario, const Round& round) {
                ? "It exited normally and in time. These drills do not test a drain."
                : "Its only faults are allowed ones.";
   const std::string signal = "SIG" + name_of(round.proof->signal);
-  const std::string drain = show(round.proof->drain_shown.value_or(0s));
+  const std::string drain = show(round.drain_shown.value_or(0s));
   if (round.baseline.endless && round.proof->name != Drill::reload)
     return fmt::format("It ended its streams cleanly, within {} of {}.", drain, signal);
   if (round.proof->name == Drill::routing || is_deploy(round.proof->name))
-    return fmt::format("Every request of the {} drill completed, the last {} into the {}.",
+    return fmt::format("No request of the {} drill was lost. The last completed {} into the {}.",
                        name_of(round.proof->name), drain,
                        round.proof->name == Drill::reload ? "reload" : "stop");
   return fmt::format("It finished work {} after {}. A longer drain is untested{}.", drain, signal,
@@ -86,7 +95,6 @@ std::string why_passed(const Scenario& scenario, const Round& round) {
 
 void apply_expectation(Result& result) {
   result.gate = result.verdict;
-  result.unmet.clear();
   if (!result.scenario.expect) return;
   const Expectation& expect = *result.scenario.expect;
   if (expect.verdict && *expect.verdict != result.verdict)
@@ -96,7 +104,7 @@ void apply_expectation(Result& result) {
     if (!std::ranges::count(result.findings, id, &Finding::id))
       result.unmet.push_back(fmt::format("expected the finding {}, which did not show", name_of(id)));
   std::set<Outcome> seen;
-  for (const History& history : result.drills)
+  for (const JudgedDrill& history : result.drills)
     for (const auto& [outcome, count] : history.outcomes()) seen.insert(outcome);
   for (const Outcome outcome : expect.outcomes)
     if (!seen.contains(outcome))
@@ -110,34 +118,68 @@ void apply_expectation(Result& result) {
     result.gate = Verdict::pass;
 }
 
+JudgedDrill judged_copy(const History& history, const Round::Assessment& assessment) {
+  JudgedDrill drill{history, assessment.mark, assessment.summary, assessment.drain_shown};
+  drill.requests.reserve(history.requests.size());
+  for (std::size_t i = 0; i < history.requests.size(); ++i)
+    drill.requests.push_back({assessment.rulings[i], history.requests[i]});
+  return drill;
+}
+
+/// The first doubt is the reason for the verdict, and any others are notes.
+void explain_verdict(Result& result, const std::vector<Round>& rounds) {
+  const Scenario& scenario = result.scenario;
+  const auto note = [&](const std::string& text) {
+    if (text != result.reason && !std::ranges::count(result.notes, text)) result.notes.push_back(text);
+  };
+  for (const Round& round : rounds) {
+    if (result.reason.empty() && !round.doubts.empty()) result.reason = round.doubts.front();
+    for (const std::string& doubt : scenario.doubts) note(doubt);
+    if (!round.baseline.problem.empty()) note(round.baseline.problem);
+    if (round.clashed)
+      note(
+          "Something went wrong only while instances ran side by side, so the drills were run again in turn. "
+          "They may share a file; --jobs 1 saves the first try.");
+    if (result.verdict == Verdict::pass && round.body_varies && !round.baseline.endless &&
+        !scenario.is_worker() && scenario.expect_body.empty())
+      note(
+          "The response body varies, so only its steady words and numbers were compared. --expect-body "
+          "checks more.");
+  }
+  for (const Round& round : rounds)
+    if (result.reason.empty() && round.verdict == Verdict::inconclusive && result.error.empty())
+      result.reason = why_unproved(scenario, round);
+  if (result.verdict != Verdict::pass) return;
+  // The claim is that of the round which showed least.
+  const Round& weakest = *std::ranges::min_element(rounds, {}, &Round::drain_shown);
+  result.reason = why_passed(scenario, weakest);
+  result.drain_shown = weakest.drain_shown;
+}
+
 }  // namespace
 
-void judge(Result& result) {
-  std::map<std::pair<int, Signal>, std::vector<History*>> grouped;
-  for (History& history : result.drills) grouped[{history.repeat, history.signal}].push_back(&history);
+Result judge(const Recording& recording) {
+  Result result{recording.scenario, std::vector<JudgedDrill>(recording.drills.size()), recording.took,
+                recording.error, recording.error_log};
+  std::map<std::pair<int, Signal>, std::vector<const History*>> grouped;
+  for (const History& history : recording.drills)
+    grouped[{history.repeat, history.signal}].push_back(&history);
 
   std::vector<Round> rounds;
   result.verdict = grouped.empty() || !result.error.empty() ? Verdict::inconclusive : Verdict::pass;
-  result.reason.clear();
-  result.drain_shown.reset();
   for (const auto& [key, histories] : grouped) {
-    const Round& round = rounds.emplace_back(Round::of(result.scenario, histories));
+    const Round& round = rounds.emplace_back(Round::of(recording.scenario, histories));
     result.verdict = std::max(result.verdict, round.verdict);
-    if (!round.doubts.empty())
-      result.reason = round.doubts.front();
-    else if (round.verdict == Verdict::inconclusive && result.error.empty())
-      result.reason = why_unproved(result.scenario, histories);
+    for (const auto& [history, assessment] : round.assessments)
+      result.drills[static_cast<std::size_t>(history - recording.drills.data())] =
+          judged_copy(*history, assessment);
   }
-  if (result.verdict == Verdict::pass) {
-    // The claim is that of the round which showed least.
-    const Round& weakest = *std::ranges::min_element(
-        rounds, {}, [](const Round& round) { return round.proof ? round.proof->drain_shown : std::nullopt; });
-    result.reason = why_passed(result.scenario, weakest);
-    if (weakest.proof) result.drain_shown = weakest.proof->drain_shown;
-  }
-  result.findings = merge(result, rounds);
+  result.findings = merge(recording, rounds);
+  for (Finding& finding : result.findings) diagnose(result, finding);
   result.notes = notes_on(result);
+  explain_verdict(result, rounds);
   apply_expectation(result);
+  return result;
 }
 
 }  // namespace stopdrill

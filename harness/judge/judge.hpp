@@ -4,8 +4,7 @@
 
 namespace stopdrill {
 
-/// Fills the judge's fields of a result and its histories, from the rest. It touches nothing else, and gives
-/// the same for the same data.
-void judge(Result& result);
+/// Assesses what the drills of a scenario recorded. It gives the same for the same data.
+Result judge(const Recording& recording);
 
 }  // namespace stopdrill

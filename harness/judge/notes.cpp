@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "history/thresholds.hpp"
 #include "judge/phrases.hpp"
 
 namespace stopdrill {
@@ -26,18 +27,9 @@ std::string model_of(const Scenario& scenario, Signal signal) {
          (platform.image_signal && !image ? ". A process is not PID 1: give --image to test that." : ".");
 }
 
-/// Whether any instance gave another body than the baseline's, as when it holds a host name.
-bool differs_from(const Baseline& baseline, const Result& result) {
-  return std::ranges::any_of(result.drills, [&](const History& history) {
-    return history.controls && std::ranges::any_of(history.requests, [&](const Work& work) {
-             return !baseline.accepts_body(result.scenario, work);
-           });
-  });
-}
-
 /// By default nginx tries the next server after a failed connect, and after any failure of an idempotent
 /// request.
-std::string retries_in(const Scenario& scenario, const History& rollout) {
+std::string retries_in(const Scenario& scenario, const JudgedDrill& rollout) {
   const bool idempotent =
       scenario.method != "POST" && scenario.method != "PATCH" && scenario.method != "LOCK";
   int failed = 0, hidden = 0, twice = 0;
@@ -66,32 +58,25 @@ std::vector<std::string> notes_on(const Result& result) {
     if (!std::ranges::count(notes, note)) notes.push_back(std::move(note));
   };
   std::size_t sent = 0;
-  for (const History& history : result.drills) {
+  for (const JudgedDrill& history : result.drills) {
     sent += history.requests.size();
     if (history.exit && (scenario.platform != "process" || scenario.lag))
       add(model_of(scenario, history.signal));
-    if (history.name == Drill::quiet && !history.requests.empty() && history.requests[0].status / 100 == 3 &&
-        scenario.expect_status.empty())
-      add(fmt::format("{} is only a redirect ({}), which does little work. Give the --path that it leads to.",
-                      scenario.path, history.requests[0].status));
-    if (history.name == Drill::quiet && result.verdict == Verdict::pass && !scenario.is_worker() &&
-        scenario.expect_body.empty())
-      if (const Baseline baseline = Baseline::of(scenario, &history);
-          !baseline.endless && (!baseline.body || differs_from(baseline, result)))
-        add("The response body varies, so it was compared only roughly. --expect-body checks more.");
     if (platform_named(scenario.platform).repeats_signal &&
-        !std::ranges::count(result.drills, Drill::twice, &History::name))
+        !std::ranges::count(result.drills, Drill::twice, &JudgedDrill::name))
       add("This platform may repeat its signal, which was not tested: --drill all includes `twice`.");
     if (history.name == Drill::rollout && history.unstaged.empty()) add(retries_in(scenario, history));
-    if (const Event* hook = history.event(EventKind::hook_ended); hook && !hook->detail.empty())
+    if (const Event* hook = history.event(EventKind::hook_ended);
+        hook && !hook->detail.empty() && history.time_of(EventKind::exited) > hook->at)
       add("The signal followed a failed pre-stop hook, which " + hook->detail);
     if (scenario.is_worker() && history.event(EventKind::replaced))
       add("Jobs were followed until the replacement had emptied the queue; later redelivery was not watched "
           "for.");
     if (!history.witnessed && !scenario.is_worker())
-      add("The engine is remote or rootless, so requests went through a published port, and nothing showed "
-          "when the "
-          "server read them. Work counted as in flight once it had been unanswered for 100 ms.");
+      add("The target's sockets were out of sight, as on a remote or rootless engine or under gVisor, so "
+          "nothing "
+          "showed when it read a request. Work counted as in flight once it had been unanswered for " +
+          show(threshold::settling_unseen) + ".");
   }
   if (!scenario.is_safe() && !scenario.is_worker() && sent > 0)
     add(fmt::format("{} {} was sent {}.", scenario.method, scenario.path, count_of(sent, "time")));

@@ -8,18 +8,23 @@
 namespace stopdrill {
 namespace {
 
-std::string label(const Work& work) {
-  std::string text = words_for(work.outcome);
-  if (work.outcome == Outcome::completed || !work.job.empty()) return text;
-  if (work.curl != 0) return fmt::format("{} (curl {})", text, work.curl);
-  return fmt::format("{} ({})", text, show(answer_of(work)));
+std::string label(const Work& work, const Ruling& ruling) {
+  std::string text = words_for(ruling.outcome);
+  if (ruling.outcome == Outcome::completed || !work.job.empty()) return text;
+  return fmt::format("{} ({}{})", text,
+                     work.curl != 0 ? fmt::format("curl {}", work.curl) : show(answer_of(work)),
+                     ruling.excuse ? ", excuse: " + name_of(*ruling.excuse) : "");
 }
 
 }  // namespace
 
-std::string tally(const std::vector<const Work*>& requests) {
+std::string tally(const Case& drill, const Requests& requests, bool with_excuses) {
   std::map<std::pair<Outcome, std::string>, int> counts;
-  for (const Work* work : requests) ++counts[{work->outcome, label(*work)}];
+  for (const Work* work : requests) {
+    Ruling ruling = drill.ruling(*work);
+    if (!with_excuses) ruling.excuse.reset();
+    ++counts[{ruling.outcome, label(*work, ruling)}];
+  }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [key, count] : counts) parts.push_back(fmt::format("{} {}", count, key.second));
@@ -38,6 +43,9 @@ std::string how_it_ended(const Exit& exit) { return exit.killed ? "was killed" :
 std::string story_of(const Case& drill) {
   const auto& exit = drill.history.exit;
   const auto closed = drill.after_signal(EventKind::listener_closed);
+  if (closed < 0s && closed)
+    return fmt::format("It closed its listener during the pre-stop hook{}.",
+                       exit ? ", and " + how_it_ended(*exit) : "");
   if (!exit)
     return closed ? fmt::format("It closed its listener {} after {}.", show(*closed), drill.signal()) : "";
   if (!closed || *closed > exit->after - 5ms)

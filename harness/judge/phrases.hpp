@@ -6,8 +6,8 @@
 // The wording that checks share.
 namespace stopdrill {
 
-/// `8 empty reply (curl 52), 1 reset (curl 56)`, by each one's `outcome`.
-std::string tally(const std::vector<const Work*>& requests);
+/// `8 empty reply (curl 52), 1 reset (curl 56, excuse: closing-race)`
+std::string tally(const Case& drill, const Requests& requests, bool with_excuses = true);
 
 /// The first few, and how many more.
 std::string some_of(const std::vector<std::string>& items);

@@ -1,15 +1,17 @@
+// A pass needs proof (rule 4).
 #include "judge/proof.hpp"
 
 #include <fmt/format.h>
 
+#include "history/thresholds.hpp"
 #include "judge/phrases.hpp"
 
 namespace stopdrill {
 namespace {
 
-bool had_arrivals(const History& history) {
-  const auto signalled = history.time_of(EventKind::signal);
-  return std::ranges::any_of(history.requests, [&](const Work& work) { return work.sent > signalled; });
+bool had_arrivals(const Case& drill) {
+  return std::ranges::any_of(drill.history.requests,
+                             [&](const Work& work) { return work.sent > drill.stop.drain; });
 }
 
 /// A handler that blocks the event loop delays the exit too, which looks like a drain. It shows in requests
@@ -17,41 +19,66 @@ bool had_arrivals(const History& history) {
 bool may_have_been_blocked(const Case& drill) {
   const History& history = drill.history;
   const Baseline& baseline = drill.baseline;
-  const auto signalled = history.time_of(EventKind::signal);
+  const Stop& stop = drill.stop;
   bool queued = false;
   bool lost_unread = false;
   std::vector<Time> ends;
   for (const Work& work : history.requests) {
-    if (history.in_flight(work)) ends.push_back(work.ended);
-    if (work.ended < signalled || work.unprocessed || history.in_flight(work)) continue;
-    queued |= work.sent < signalled;
-    lost_unread |= !work.read && work.wire != Outcome::completed &&
-                   (work.sent < signalled || work.ended - work.sent > 20ms);
+    if (history.is_in_flight(work) && stop.was_read(work)) {
+      ends.push_back(work.ended);
+    } else if (work.ended >= stop.drain && !work.unprocessed) {
+      queued |= work.sent < stop.drain;
+      lost_unread |= !stop.was_read(work) && work.wire != Outcome::completed && work.sent < stop.closed &&
+                     (work.sent < stop.drain || work.ended - work.sent > stop.settling);
+    }
   }
   // An event loop may read them all first, and still run them one after another.
   std::ranges::sort(ends);
-  queued |=
-      ends.size() > 1 && ends.back() - ends.front() >= baseline.quickest * (std::ssize(ends) - 1) * 3 / 4;
+  queued |= ends.size() > 1 && ends.back() - ends.front() >=
+                                   baseline.quickest * (std::ssize(ends) - 1) * threshold::serial_spacing;
   if (lost_unread) return queued || ends.size() == 1;
-
   // Where the platform has ended the traffic, nothing was there to be lost. Then a queue is sign enough,
   // unless the listener closed at once.
-  const bool untested = drill.scenario.routing_lag() && !had_arrivals(history) &&
-                        drill.after_signal(EventKind::listener_closed) > 25ms;
-  return untested && (queued || (ends.size() == 1 && baseline.latency > baseline.quickest * 3 / 2));
+  const bool untested = drill.scenario.routing_lag() && !had_arrivals(drill) && stop.closed != Stop::never &&
+                        stop.closed - stop.drain > threshold::prompt_close;
+  return untested &&
+         (queued || (ends.size() == 1 && baseline.latency > baseline.quickest * threshold::serial_latency));
 }
 
 /// A stall of ours hides nothing if our first look found the listener closed and the target still draining.
-bool was_blurred(const History& history) {
-  const auto stalled = history.time_of(EventKind::stalled);
-  if (!stalled) return false;
-  return had_arrivals(history) || history.time_of(EventKind::exited) < *stalled + 50ms;
+bool was_blurred(const Case& drill) {
+  const auto stalled = drill.history.time_of(EventKind::stalled);
+  return stalled && (had_arrivals(drill) || drill.stop.exited < *stalled + threshold::least_drain);
 }
 
 /// A hold counts only if the request stayed unanswered until we released it.
 bool was_held(const Work& work) {
   if (work.hold != Hold::body && work.hold != Hold::head) return true;
   return work.released && work.answered > work.released;
+}
+
+/// A timer ends a target as soon with work as without. So either work must complete after an idle target
+/// would have gone, or the wait before the exit must have grown with the work.
+bool exit_waited(const Case& drill, const IdleExit& idle_exit, Duration drain) {
+  const Stop& stop = drill.stop;
+  Time last = stop.drain;
+  for (const Work& work : drill.history.requests)
+    if (!work.by_replacement && drill.ruling(work).outcome == Outcome::completed)
+      last = std::max(last, std::min(work.ended, stop.exited));
+  // A delay before the listener closes may vary, and is no part of the wait for work.
+  const bool since_close = stop.closed <= last - threshold::least_drain;
+  const Time idle_end =
+      since_close ? stop.closed + idle_exit.since_close : stop.drain + idle_exit.since_drain;
+  const auto asleep = drill.history.time_of(EventKind::asleep);
+  return last >= idle_end + threshold::least_drain ||
+         asleep >= idle_end + std::max(threshold::least_drain, drain / 2);
+}
+
+/// Requests that went wrong with no signal. Those that a hold of ours provoked spoil only their own drill.
+Requests failed_anyway(const Case& drill) {
+  Requests failed = drill.with(Excuse::without_signal);
+  std::erase_if(failed, [](const Work* work) { return work->hold != Hold::none; });
+  return failed;
 }
 
 }  // namespace
@@ -61,60 +88,71 @@ bool judged_by_exit(Drill drill) {
 }
 
 std::string doubt_in(const Case& drill) {
-  // What only our own hold provokes, such as a client's time-out, spoils that drill and no other.
-  if (const auto natural = drill.with(Fate::natural);
-      !natural.empty() && traffic_of(drill.history) == Drill::handler)
+  // The baseline speaks for itself, and a control only for the drills that it is compared with.
+  if (drill.history.name == Drill::quiet || drill.history.controls) return "";
+  if (const Requests failed = failed_anyway(drill); !failed.empty())
     return fmt::format(
-        "It gave {}, but does so with no signal too, so that cannot be laid to the shutdown. Lower -c, "
+        "It gave {}, but does so with no signal too, so the shutdown may not be the cause. Lower -c, "
         "choose another --path{}.",
-        tally(natural),
-        natural[0]->wire == Outcome::completed ? ", or name the status in --expect-status" : "");
-  if (drill.has(Fate::overload))
+        tally(drill, failed, false),
+        failed[0]->wire == Outcome::completed ? ", or name the status in --expect-status" : "");
+  if (drill.overloaded)
     return "It was still draining when the grace period ended, but only because requests arrived faster than "
            "it can serve them. Lower -c, or choose a quicker --path.";
-  if (drill.has(Fate::unwitnessed) && drill.has(Fate::served))
-    return "Some requests were lost, and on this engine nothing shows whether the server had read them. Run "
+  if (drill.has(Fate::unseen) && drill.has(Fate::good))
+    return "Some requests were lost, and here nothing shows whether the server had read them. Run "
            "stopdrill on the engine's own machine, or give -c 1.";
   return "";
 }
 
 Proof proof_of(const Case& drill) {
   const History& history = drill.history;
-  const auto began = drill.stop_began();
+  const Stop& stop = drill.stop;
   if (!history.unstaged.empty()) return {.lack = history.unstaged};
-  if (!began) return {};
-  if (was_blurred(history)) return {.lack = "the machine was too busy to keep requests arriving"};
-  if (drill.has(Fate::declined)) return {.lack = "it declined an unfinished request, which is allowed"};
-  if (drill.has(Fate::natural)) return {.lack = "the same happens with no signal"};
+  if (stop.drain == Stop::never) return {};
+  if (was_blurred(drill)) return {.lack = "the machine was too busy to keep requests arriving"};
   if (history.name == Drill::frozen) return {.lack = "a frozen target can only be shown to fail"};
+  const auto was_settled = [&](const Work* work) { return work->settled && work->ended >= stop.drain; };
+  if (std::ranges::any_of(drill.with(Excuse::unfinished), was_settled))
+    return {.lack = "it declined an unfinished request, which is allowed"};
+  if (!drill.with(Excuse::without_signal).empty()) return {.lack = "the same happens with no signal"};
 
+  const bool spans_hook = history.name == Drill::routing || history.name == Drill::rollout;
+  const bool through_lag = spans_hook && drill.scenario.routing_lag() > 0s;
+  const Time began = spans_hook ? stop.began : stop.drain;
   // Measured from after the signal was sent to before the exit, so no delay of ours can lengthen it.
-  const bool from_hook = began < history.time_of(EventKind::signal);
-  const Time from = from_hook ? *began : history.time_of(EventKind::delivered).value_or(*began);
-  const Time exited = history.time_of(EventKind::exited).value_or(Time::max());
-  const bool through_lag =
-      drill.scenario.routing_lag() > 0s && (history.name == Drill::routing || history.name == Drill::rollout);
+  const Time from = began < history.time_of(EventKind::signal)
+                        ? began
+                        : history.time_of(EventKind::delivered).value_or(began);
   std::optional<Duration> longest;
   bool held = false;
   for (const Work& work : history.requests) {
-    const bool open = history.witnessed ? work.read && *work.read <= *began : work.sent < *began;
-    if (!(open || through_lag) || work.ended < *began || work.by_replacement) continue;
-    if (work.outcome != Outcome::completed || !was_held(work)) continue;
-    longest = std::max(longest.value_or(0s), std::min(work.ended, exited) - from);
+    const bool open = history.witnessed ? work.read && *work.read <= began : work.sent < began;
+    if (!(open || through_lag) || work.ended < began || work.by_replacement) continue;
+    if (drill.ruling(work).outcome != Outcome::completed || !was_held(work)) continue;
+    longest = std::max(longest.value_or(0s), std::min(work.ended, stop.exited) - from);
     held |= work.hold != Hold::none;
   }
   if (!longest) return {.lack = "no work that was in flight at the signal completed"};
   if (drill.baseline.endless) return {longest};
-
-  const Duration enough = drill.scenario.hold.value_or(50ms);
+  const Duration enough = drill.scenario.hold.value_or(threshold::least_drain);
   if (*longest < enough)
     return {.lack = fmt::format("work outlived the signal by {}, and proof needs {}", show(*longest),
                                 show(enough))};
-  if (held || through_lag || drill.scenario.is_worker()) return {longest};
-  if (!drill.baseline.answers.empty() && drill.baseline.quickest < 20ms)
-    return {.lack = "the route is quick, and only a queue of ours kept its requests open"};
-  if (may_have_been_blocked(drill))
-    return {.lack = "requests waited unread, so a blocked event loop may only have delayed the exit"};
+  if (through_lag) return {longest};
+
+  if (!held && !drill.scenario.is_worker()) {
+    if (!drill.baseline.answers.empty() && drill.baseline.quickest < threshold::settling)
+      return {.lack = "the route is quick, and its requests stayed open only because our load queued them"};
+    if (may_have_been_blocked(drill))
+      return {.lack = "requests waited unread, so a blocked event loop may only have delayed the exit"};
+  }
+  const auto& idle_exit = drill.baseline.idle_exit;
+  if (idle_exit && history.exit && !is_deploy(history.name) && !exit_waited(drill, *idle_exit, *longest))
+    return {
+        .lack = fmt::format("it takes {} to exit with no work too, so it may only have waited for a timer",
+                            show(idle_exit->since_drain)),
+        .may_be_timer = true};
   return {longest};
 }
 

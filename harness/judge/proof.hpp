@@ -8,8 +8,8 @@ namespace stopdrill {
 struct Proof {
   std::optional<Duration> drain;  ///< How long work outlived the signal, if that is proof enough.
   std::string lack;               ///< Otherwise why not, as a clause.
+  bool may_be_timer = false;      ///< All that lacks is work which outlasts the exit of an idle target.
 };
-
 Proof proof_of(const Case& drill);
 
 /// Why the drill forbids a pass though it shows no fault, and what would settle it; else empty.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "history/result.hpp"
@@ -15,7 +16,19 @@ struct Round {
     Severity severity;
   };
 
+  /// The judge's word on one history.
+  struct Assessment {
+    Mark mark = Mark::unproved;
+    std::string summary;
+    std::optional<Duration> drain_shown;
+    bool may_be_timer = false;    ///< As in `Proof`.
+    std::vector<Ruling> rulings;  ///< In the order of its requests.
+    /// The lengths of its odd bodies that may be the start of the baseline's.
+    std::vector<std::uint64_t> short_lengths;
+  };
+
   Baseline baseline;
+  std::map<const History*, Assessment> assessments;
   std::vector<Shown> faults;
   /// Controls and second tries that must run before something seen can be reported.
   std::vector<Order> wanted;
@@ -23,18 +36,19 @@ struct Round {
   std::vector<std::string> doubts;
   /// The drill that shows the longest drain.
   const History* proof = nullptr;
+  std::optional<Duration> drain_shown;
   /// If it died of an early signal but handled a later one: how long after readiness that was.
   Duration handled_after{};
+  /// Something went wrong only while instances ran side by side.
+  bool clashed = false;
+  bool body_varies = false;
   /// Whether more drills could not change the verdict.
   bool decisive = false;
   Verdict verdict = Verdict::inconclusive;
 
-  /// Also fills the judge's fields in each history.
-  static Round of(const Scenario& scenario, std::span<History* const> histories);
-};
+  static Round of(const Scenario& scenario, std::span<const History* const> histories);
 
-/// Of a history, the lengths of bodies that may be the start of the baseline's.
-std::vector<std::uint64_t> lengths_in_doubt(const Scenario& scenario, const Baseline& baseline,
-                                            const History& history);
+  void want(const Order& order);
+};
 
 }  // namespace stopdrill

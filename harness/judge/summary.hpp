@@ -4,7 +4,7 @@
 
 namespace stopdrill {
 
-/// A drill in one line, once its outcomes and its mark are known.
-std::string summary_of(const Case& drill, const Proof& proof);
+/// A drill in one line, with the mark that it got.
+std::string summary_of(const Case& drill, Mark mark, const Proof& proof);
 
 }  // namespace stopdrill

@@ -47,8 +47,12 @@ void Nginx::await(const std::string& what, const std::function<bool()>& done) {
 }
 
 void Nginx::await_ready() {
-  // The master listens before its worker exists.
-  await("start", [&] { return child_->pids().size() > 1; });
+  // A connection waits in the backlog until the worker exists, and that wait would count as the target's.
+  Sockets* sockets = child_->sockets();
+  await("start", [&] {
+    if (sockets) sockets->refresh();
+    return (!sockets || sockets->listening(address())) && child_->pids().size() > 1;
+  });
 }
 
 void Nginx::switch_to(const Address& upstream, std::function<void()> switched) {
@@ -75,10 +79,6 @@ void Nginx::read(std::string_view line) {
   reasons_[std::atol(line.data() + star + 3)] = line.substr(reason, line.find(", client: ") - reason);
 }
 
-bool Nginx::was_reset(const Work& work) {
-  return work.wire == Outcome::bad_gateway && work.detail.find("(104:") != std::string::npos;
-}
-
 void Nginx::explain(Work& work, const std::string& header) {
   const bool gateway = work.status == 502 || work.status == 504;
   if (!gateway && work.wire == Outcome::completed) return;
@@ -95,6 +95,7 @@ void Nginx::explain(Work& work, const std::string& header) {
   work.answered.reset();
   // nginx speaks of a GOAWAY only for a stream above its last id; error 7 is REFUSED_STREAM.
   const auto says = [&](const char* words) { return work.detail.find(words) != std::string::npos; };
+  work.upstream_reset = says("(104:");
   work.unprocessed = sent == 0 || says("sent goaway") || says("rejected request with error 7 ");
   // Closing a socket that holds unread bytes resets it, so an orderly close shows that they were read.
   if (!work.read && !work.unprocessed && says("prematurely closed")) work.read = work.ended;

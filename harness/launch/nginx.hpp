@@ -28,8 +28,6 @@ class Nginx {
 
   /// Adds nginx's own account to finished work, given the value of its `proxy_header`.
   void explain(Work& work, const std::string& header);
-  /// By that account, whether the target reset the connection.
-  static bool was_reset(const Work& work);
 
  private:
   void configure(const Address& upstream);

@@ -57,13 +57,13 @@ struct Measures {
 
 Measures measure(const Result& result) {
   Measures measures{&result};
-  const History* main = main_drill(result);
+  const JudgedDrill* main = main_drill(result);
   std::map<int, std::map<Outcome, int>> repeats;
-  for (const History& history : result.drills) {
+  for (const JudgedDrill& history : result.drills) {
     const auto signal = history.time_of(EventKind::signal);
     if (confirms(history) || !signal || !main) continue;
     auto& counts = repeats[history.repeat];
-    for (const Work& work : history.requests) {
+    for (const JudgedWork& work : history.requests) {
       if (work.outcome == Outcome::completed && work.ended >= *signal) ++counts[work.outcome];
       if (!work.lost) continue;
       ++counts[work.outcome];
@@ -132,7 +132,7 @@ Comparison compare_targets(const Run& run) {
   Comparison comparison;
   std::vector<Measures> all;
   std::set<std::string> timed;
-  std::vector<const History*> drills;
+  std::vector<const JudgedDrill*> drills;
   bool repeated = false;
   for (const Result& result : run.scenarios) {
     const Measures& measures = all.emplace_back(measure(result));
@@ -143,7 +143,7 @@ Comparison compare_targets(const Run& run) {
                                measures.listener.cell(show),
                                measures.exit.cell(show),
                                Comparison::Cell(measures.endings.begin(), measures.endings.end())});
-    if (const History* main = main_drill(result)) {
+    if (const JudgedDrill* main = main_drill(result)) {
       drills.push_back(main);
       timed.insert(name_of(main->name));
     }

@@ -11,8 +11,8 @@ constexpr std::size_t lines_shown = 10;
 
 auto place_of(const Scenario& scenario, const Order& order) {
   const auto signal = std::ranges::find(scenario.signals, order.signal) - scenario.signals.begin();
-  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.attempt,
-                    order.again);
+  return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.longer,
+                    order.attempt, order.again);
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ std::string DrillRow::summary() const {
 
 std::vector<DrillRow> drill_rows(const Result& result) {
   std::map<decltype(place_of({}, {})), DrillRow> places;
-  for (const History& history : result.drills) {
+  for (const JudgedDrill& history : result.drills) {
     DrillRow& row = places[place_of(result.scenario, history)];
     if (!row.worst || history.mark > row.worst->mark) {
       row.worst = &history;
@@ -45,6 +45,7 @@ std::string label_of(const Scenario& scenario, const Order& order) {
   std::string label = name_of(order.controls.value_or(order.name));
   if (scenario.signals.size() > 1) label += " " + name_of(order.signal);
   if (order.at) label += " at " + show(*order.at);
+  if (order.longer) label += " longer";
   if (order.controls) label += " control";
   if (order.attempt > 0) label += " #" + std::to_string(order.attempt + 1);
   return order.again ? label + " again" : label;
@@ -52,15 +53,15 @@ std::string label_of(const Scenario& scenario, const Order& order) {
 
 bool confirms(const Order& order) { return order.again || order.name == Drill::control; }
 
-const History* witness_of(const Result& result, const Finding& finding) {
+const JudgedDrill* witness_of(const Result& result, const Finding& finding) {
   return finding.witness < result.drills.size() ? &result.drills[finding.witness] : nullptr;
 }
 
-const History* main_drill(const Result& result) {
-  const History* best = nullptr;
+const JudgedDrill* main_drill(const Result& result) {
+  const JudgedDrill* best = nullptr;
   int best_score = -1;
   for (const DrillRow& row : drill_rows(result)) {
-    const History& history = *row.worst;
+    const JudgedDrill& history = *row.worst;
     if ((confirms(history) && !history.drain_shown) || !history.event(EventKind::signal)) continue;
     const int score = history.in_flight() == 0                            ? 0
                       : history.drain_shown || history.mark >= Mark::warn ? 2
@@ -70,13 +71,13 @@ const History* main_drill(const Result& result) {
   return best;
 }
 
-const History* telling_drill(const Result& result) {
+const JudgedDrill* telling_drill(const Result& result) {
   return result.findings.empty() ? main_drill(result) : witness_of(result, result.findings.front());
 }
 
 std::vector<std::string> last_lines(const Result& result) {
   std::vector<std::string> lines = result.error_log;
-  if (const History* history = telling_drill(result);
+  if (const JudgedDrill* history = telling_drill(result);
       history && lines.empty() && result.verdict == Verdict::fail)
     for (const LogLine& line : history->log)
       // A worker's replacement logs into the same history.

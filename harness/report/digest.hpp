@@ -12,7 +12,7 @@ namespace stopdrill {
 /// One drill, over all its repeats.
 struct DrillRow {
   std::string label;
-  const History* worst = nullptr;
+  const JudgedDrill* worst = nullptr;
   int repeats = 0;
   int as_bad = 0;  ///< How many repeats had the mark of the worst.
   Duration took{};
@@ -30,13 +30,13 @@ std::string label_of(const Scenario& scenario, const Order& order);
 /// A control, or a second try.
 bool confirms(const Order& order);
 
-const History* witness_of(const Result& result, const Finding& finding);
+const JudgedDrill* witness_of(const Result& result, const Finding& finding);
 
 /// The drill that best shows work across the signal, if any was signalled.
-const History* main_drill(const Result& result);
+const JudgedDrill* main_drill(const Result& result);
 
 /// The first finding's witness, or else the main drill.
-const History* telling_drill(const Result& result);
+const JudgedDrill* telling_drill(const Result& result);
 
 /// The last lines of output that bear on an error or a failure.
 std::vector<std::string> last_lines(const Result& result);

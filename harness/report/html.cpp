@@ -26,7 +26,7 @@ std::string paragraphs(const std::vector<std::string>& texts) {
   return html;
 }
 
-std::string log_of(const History& history) {
+std::string log_of(const JudgedDrill& history) {
   if (history.log.empty()) return "";
   const Time origin = origin_of(history);
   bool marked = !history.event(EventKind::signal);
@@ -43,10 +43,10 @@ std::string log_of(const History& history) {
 }
 
 std::string drill(const DrillRow& row, bool open) {
-  const History& history = *row.worst;
+  const JudgedDrill& history = *row.worst;
   Window window = window_of({&history});
   const Time origin = origin_of(history);
-  for (const Work& work : history.requests) window.include(work.sent - origin);
+  for (const JudgedWork& work : history.requests) window.include(work.sent - origin);
   return fmt::format(
       "<details class=\"drill\"{}><summary>{}<b>{}</b><span>{}</span></summary>\n{}{}</details>\n",
       open ? " open" : "", badge(name_of(history.mark), word_for(history.mark)), row.label,
@@ -68,7 +68,7 @@ std::string scenario(const Result& result, bool open) {
   for (const std::string& line : result.error_log) output += xml_text(line) + "\n";
   if (!output.empty()) html += "<pre>" + output + "</pre>\n";
 
-  const History* telling = telling_drill(result);
+  const JudgedDrill* telling = telling_drill(result);
   const std::string told = telling ? label_of(result.scenario, *telling) : "";
   for (const DrillRow& row : drill_rows(result)) html += drill(row, row.label == told);
   return html + "</details>\n";
@@ -91,7 +91,7 @@ std::string comparison_of(const Run& run) {
   html += "</tr></table></div>\n<p class=\"soft\">" + xml_text(comparison.legend) +
           "</p></div>\n<div class=\"pair\">\n";
   for (const Result& result : run.scenarios)
-    if (const History* history = main_drill(result))
+    if (const JudgedDrill* history = main_drill(result))
       html += fmt::format("<div class=\"card\"><h3>{} {}</h3>\n{}</div>\n", badge(name_of(result.verdict)),
                           xml_text(result.scenario.name), waterfall(*history, comparison.window));
   return html + "</div>\n";

@@ -29,9 +29,8 @@ std::string key_of(const char* name, T Holder::*) {
 
 /// Records that come by the thousand, or are small, take one line each.
 template <class T>
-constexpr bool one_line =
-    !boost::mp11::mp_contains<boost::mp11::mp_list<Run, Result, Finding, Scenario, Service, Program, History>,
-                              T>::value;
+constexpr bool one_line = !boost::mp11::mp_contains<
+    boost::mp11::mp_list<Run, Result, Finding, Scenario, Service, Program, JudgedDrill>, T>::value;
 
 /// Writes as it goes: a document of 10,000 requests would take many times the memory of its text.
 class Writer {
@@ -76,23 +75,24 @@ class Writer {
         const auto& value = record.*field.pointer;
         if (!unremarkable(record, value, field.pointer)) member(key_of(field.name, field.pointer), value);
       });
-      if constexpr (std::is_same_v<T, History>) totals(record);
+      if constexpr (std::is_same_v<T, JudgedDrill>) totals(record);
     });
   }
 
  private:
-  /// A request leaves out the flags, texts and options that are at their defaults.
+  /// A request leaves out the flags, texts, lists and options that are at their defaults.
   template <class T, class Field>
   static bool unremarkable(const T&, const Field& value, auto pointer) {
-    if constexpr (std::is_same_v<T, Work> &&
-                  (Optional<Field> || std::is_same_v<Field, bool> || std::is_same_v<Field, std::string>)) {
-      static const Work blank;
+    if constexpr (std::is_same_v<T, JudgedWork> &&
+                  (Optional<Field> || List<Field> || std::is_same_v<Field, bool> ||
+                   std::is_same_v<Field, std::string>)) {
+      static const JudgedWork blank;
       return value == blank.*pointer;
     }
     return false;
   }
 
-  void totals(const History& history) {
+  void totals(const JudgedDrill& history) {
     member("in_flight", history.in_flight());
     key("outcomes");
     enclose("{}", false, [&] {

@@ -13,9 +13,9 @@ namespace {
 enum class Phase { in_flight, unread, later, rerun };
 constexpr const char* phase_names[] = {"in flight", "unread", "later", "rerun"};
 
-Phase phase_of(const History& history, const Work& work, Time origin) {
+Phase phase_of(const JudgedDrill& history, const JudgedWork& work, Time origin) {
   if (work.by_replacement) return Phase::rerun;
-  return history.in_flight(work) ? Phase::in_flight : work.sent <= origin ? Phase::unread : Phase::later;
+  return history.is_in_flight(work) ? Phase::in_flight : work.sent <= origin ? Phase::unread : Phase::later;
 }
 
 /// An event that ends a lane.
@@ -47,20 +47,20 @@ double Window::share(Duration time) const {
   return std::clamp(std::chrono::duration<double>(time - from) / std::max(to - from, 1us), 0.0, 1.0);
 }
 
-Time origin_of(const History& history) {
+Time origin_of(const JudgedDrill& history) {
   return history.time_of(EventKind::signal)
       .value_or(history.requests.empty() ? 0s : history.requests[0].sent);
 }
 
-Tone tone_of(const Work& work) {
+Tone tone_of(const JudgedWork& work) {
   if (work.outcome == Outcome::completed) return Tone::completed;
   return work.lost ? Tone::lost : Tone::turned_away;
 }
 
-std::vector<TimelineLane> work_lanes(const History& history) {
+std::vector<TimelineLane> work_lanes(const JudgedDrill& history) {
   const Time origin = origin_of(history);
   std::map<std::tuple<Phase, Tone, Outcome>, std::pair<TimelineLane, int>> groups;
-  for (const Work& work : history.requests) {
+  for (const JudgedWork& work : history.requests) {
     if (work.ended < origin) continue;
     const Phase phase = phase_of(history, work, origin);
     const Tone tone = tone_of(work);
@@ -78,7 +78,7 @@ std::vector<TimelineLane> work_lanes(const History& history) {
   return lanes;
 }
 
-std::vector<TimelineLane> target_lanes(const History& history) {
+std::vector<TimelineLane> target_lanes(const JudgedDrill& history) {
   const Time origin = origin_of(history);
   std::vector<TimelineLane> lanes;
   const auto add = [&](const char* name, const std::string& label, Duration to, Tone tone) {
@@ -101,9 +101,9 @@ std::vector<TimelineLane> target_lanes(const History& history) {
   return lanes;
 }
 
-Window window_of(const std::vector<const History*>& histories) {
+Window window_of(const std::vector<const JudgedDrill*>& histories) {
   Window window;
-  for (const History* history : histories) {
+  for (const JudgedDrill* history : histories) {
     for (const auto& lanes : {work_lanes(*history), target_lanes(*history)}) {
       for (const TimelineLane& lane : lanes) {
         window.include(lane.from.value_or(0s));

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "history/history.hpp"
+#include "history/result.hpp"
 
 // What a timeline shows, whether drawn in characters or in HTML. Times are since the first signal.
 namespace stopdrill {
@@ -30,17 +30,17 @@ struct Window {
 };
 
 /// The first signal or, in a drill without one, the first request.
-Time origin_of(const History& history);
+Time origin_of(const JudgedDrill& history);
 
-Tone tone_of(const Work& work);
+Tone tone_of(const JudgedWork& work);
 
 /// The work that met the signal or followed it, one lane for each way that it ended.
-std::vector<TimelineLane> work_lanes(const History& history);
+std::vector<TimelineLane> work_lanes(const JudgedDrill& history);
 
 /// The listener, the process, and what else happened to the target.
-std::vector<TimelineLane> target_lanes(const History& history);
+std::vector<TimelineLane> target_lanes(const JudgedDrill& history);
 
 /// The least window that holds the lanes of all these.
-Window window_of(const std::vector<const History*>& histories);
+Window window_of(const std::vector<const JudgedDrill*>& histories);
 
 }  // namespace stopdrill

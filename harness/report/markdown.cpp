@@ -52,7 +52,7 @@ std::string comparison_of(const Run& run) {
 
   std::vector<std::string> timelines;
   for (const Result& result : run.scenarios)
-    if (const History* history = main_drill(result))
+    if (const JudgedDrill* history = main_drill(result))
       timelines.push_back(printable(result.scenario.name) + "\n" + timeline(*history, comparison.window, {}));
   return text + markdown_block(fmt::to_string(fmt::join(timelines, "\n")));
 }
@@ -63,7 +63,7 @@ std::string detail(const Result& result) {
   if (!result.drills.empty()) text += head_of({"drill", "mark", "what happened"});
   for (const DrillRow& row : drill_rows(result))
     text += row_of({row.label, std::string(word_for(row.worst->mark)), row.summary()});
-  if (const History* history = telling_drill(result))
+  if (const JudgedDrill* history = telling_drill(result))
     if (const std::string lines = timeline(*history, window_of({history}), {}); !lines.empty())
       text += "\n" + markdown_block(lines);
 

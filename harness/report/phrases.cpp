@@ -58,7 +58,7 @@ std::string subject(const Result& result) {
   const Scenario& scenario = result.scenario;
   std::string text = scenario.is_worker() ? "Jobs" : scenario.method + " " + scenario.path;
   if (scenario.protocol != Protocol::http) text += " over " + name_of(scenario.protocol);
-  const History* history = telling_drill(result);
+  const JudgedDrill* history = telling_drill(result);
   if (!history && !result.drills.empty()) history = &result.drills.front();
   if (history && !history->listener.empty()) text += " on " + history->listener;
   if (scenario.via == Via::nginx) text += ", through nginx";
@@ -96,7 +96,7 @@ std::vector<std::string> account(const Result& result, const Finding& finding) {
         fmt::format("It showed in {} of {} repeats.", finding.repeats, result.scenario.repeat));
   const std::string whose =
       finding.runtime == Runtime::unknown ? "" : fmt::format(" ({})", runtime_name(finding.runtime));
-  if (!finding.cause.empty()) paragraphs.push_back(fmt::format("Likely{}: {}", whose, finding.cause));
+  if (!finding.cause.empty()) paragraphs.push_back(fmt::format("Cause{}: {}", whose, finding.cause));
   if (!finding.fix.empty()) paragraphs.push_back("Fix: " + finding.fix);
   paragraphs.push_back(fmt::format("More: `stopdrill explain {}`", name_of(finding.id)));
   return paragraphs;

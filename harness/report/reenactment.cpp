@@ -21,14 +21,14 @@ bool is_plain(const Scenario& scenario) {
 /// How long the route takes, by the baseline.
 Duration latency_of(const Result& result) {
   std::optional<Duration> least;
-  for (const History& history : result.drills)
-    for (const Work& work : history.requests)
+  for (const JudgedDrill& history : result.drills)
+    for (const JudgedWork& work : history.requests)
       if (history.name == Drill::quiet)
         least = std::min(least.value_or(Duration::max()), work.ended - work.sent);
   return least.value_or(0s);
 }
 
-std::optional<Reenactment> lose(const History& history, const Work& work, Duration latency) {
+std::optional<Reenactment> lose(const JudgedDrill& history, const JudgedWork& work, Duration latency) {
   const Time signal = history.time_of(EventKind::signal).value_or(0s);
   const Duration cut = work.ended - signal;
   if (work.hold == Hold::body && work.sent <= signal)
@@ -43,7 +43,7 @@ std::optional<Reenactment> lose(const History& history, const Work& work, Durati
 std::optional<Reenactment> reenactment_of(const Result& result) {
   const auto found = [&](FindingId id) { return std::ranges::count(result.findings, id, &Finding::id) > 0; };
   // A script could not clean up processes that outlive the one it started.
-  const auto outlived = [](const History& history) { return history.survivors.size() > 1; };
+  const auto outlived = [](const JudgedDrill& history) { return history.survivors.size() > 1; };
   if (!is_plain(result.scenario) || found(FindingId::orphans) || std::ranges::any_of(result.drills, outlived))
     return {};
 
@@ -53,13 +53,13 @@ std::optional<Reenactment> reenactment_of(const Result& result) {
   const Duration latency = latency_of(result);
   std::optional<Reenactment> idle;
   for (const DrillRow& row : drill_rows(result)) {
-    const History& history = *row.worst;
+    const JudgedDrill& history = *row.worst;
     if (history.mark != Mark::fail || !loses) continue;
     if (history.name == Drill::quiet && ends_badly && !idle) idle = {&history};
     // A shell keeps the grace period too roughly to aim a request at its end.
     if (idle && found(FindingId::killed)) break;
     if (history.name != Drill::handler && history.name != Drill::upload) continue;
-    for (const Work& work : history.requests)
+    for (const JudgedWork& work : history.requests)
       if (const auto plan = work.lost ? lose(history, work, latency) : std::nullopt) return plan;
   }
   return idle;

@@ -43,8 +43,8 @@ std::string drills(const Result& result, Pen pen) {
 
 std::string findings(const Result& result, Pen pen) {
   std::string text;
-  std::set<const History*> drawn;
-  const auto draw = [&](const History* history) {
+  std::set<const JudgedDrill*> drawn;
+  const auto draw = [&](const JudgedDrill* history) {
     if (!history || !drawn.insert(history).second) return;
     if (const std::string lines = timeline(*history, window_of({history}), pen); !lines.empty())
       text += "\n" + lines;

@@ -47,7 +47,7 @@ std::string draw(const TimelineLane& lane, Stroke stroke, const Window& window, 
 
 }  // namespace
 
-std::string timeline(const History& history, const Window& window, Pen pen) {
+std::string timeline(const JudgedDrill& history, const Window& window, Pen pen) {
   if (!history.event(EventKind::signal)) return "";
   const int signal = column_of(window, 0s) - 1;
   const std::string name = "SIG" + name_of(history.signal);

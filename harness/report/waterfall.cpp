@@ -22,17 +22,18 @@ Duration tick_of(const Window& window) {
       if ((window.to - window.from) / (power * factor) < 6) return power * factor;
 }
 
-std::string describe(const Work& work, Time origin) {
+std::string describe(const JudgedWork& work, Time origin) {
   std::string text = (work.job.empty() ? "" : "job " + work.job + ": ") + words_for(work.outcome);
   if (work.status != 0) text += fmt::format(", status {}", work.status);
   if (work.curl != 0) text += fmt::format(", curl {}", work.curl);
+  if (work.excuse) text += ", excuse: " + name_of(*work.excuse);
   text += fmt::format(", from {} to {}", offset(work.sent - origin), offset(work.ended - origin));
   return xml_text(work.detail.empty() ? text : text + ": " + work.detail);
 }
 
 class Chart {
  public:
-  Chart(const History& history, Window window) : history_(history), window_(window) {
+  Chart(const JudgedDrill& history, Window window) : history_(history), window_(window) {
     const Duration margin = std::max<Duration>((window.to - window.from) / 25, 1ms);
     window_.from -= margin;
     window_.to += margin;
@@ -78,17 +79,17 @@ class Chart {
   }
 
   std::string requests() const {
-    std::vector<const Work*> shown;
-    for (const Work& work : history_.requests)
+    std::vector<const JudgedWork*> shown;
+    for (const JudgedWork& work : history_.requests)
       if (work.ended - origin_ >= window_.from) shown.push_back(&work);
     if (shown.empty()) return "";
-    std::ranges::stable_sort(shown, {}, &Work::sent);
+    std::ranges::stable_sort(shown, {}, &JudgedWork::sent);
     const auto count = static_cast<double>(shown.size());
     const double pitch = std::min(9.0, most_height / count);
     std::string content;
     std::map<Tone, std::string> paths;
     for (std::size_t i = 0; i < shown.size(); ++i) {
-      const Work& work = *shown[i];
+      const JudgedWork& work = *shown[i];
       const Tone tone = tone_of(work);
       const Duration from = work.sent - origin_, to = work.ended - origin_;
       if (shown.size() <= most_described)
@@ -131,7 +132,7 @@ class Chart {
     return items.empty() ? "" : "<ul>" + items + "</ul>\n";
   }
 
-  const History& history_;
+  const JudgedDrill& history_;
   const Time origin_ = origin_of(history_);
   Window window_;
   std::vector<Duration> ticks_;
@@ -139,6 +140,6 @@ class Chart {
 
 }  // namespace
 
-std::string waterfall(const History& history, Window window) { return Chart(history, window).html(); }
+std::string waterfall(const JudgedDrill& history, Window window) { return Chart(history, window).html(); }
 
 }  // namespace stopdrill

@@ -8,6 +8,16 @@
 
 namespace stopdrill {
 
+namespace {
+
+std::pair<std::string, std::string> split_header(const std::string& line) {
+  const auto colon = line.find(':');
+  return {line.substr(0, colon),
+          line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size()))};
+}
+
+}  // namespace
+
 std::string fresh_number() {
   // Nine digits fit a 32-bit column, and match any pattern for an id.
   static std::atomic<long> next = 100'000'000 + std::random_device()() % 800'000'000;
@@ -42,12 +52,8 @@ Client::Client(const Setup& setup)
       certificates{setup.fill(scenario.cacert), setup.fill(scenario.cert),
                    setup.fill(scenario.key.empty() ? scenario.cert : scenario.key)},
       request_{scenario.method, setup.fill(scenario.path)} {
-  for (const std::string& header : scenario.headers) {
-    const std::string line = setup.fill(header);
-    const auto colon = line.find(':');
-    request_.headers.emplace_back(
-        line.substr(0, colon), line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size())));
-  }
+  for (const std::string& header : scenario.headers)
+    request_.headers.push_back(split_header(setup.fill(header)));
   if (scenario.data) {
     request_.body = std::make_shared<std::string>(setup.fill(*scenario.data));
     numbered_body_ = request_.body->find("{n}") != std::string::npos;
@@ -58,6 +64,13 @@ Client::Client(const Setup& setup)
 Request Client::request_for(const Ask& ask) const {
   const std::string number = fresh_number();
   Request request = ask.probe ? Request{.path = *ask.probe, .headers = request_.headers} : request_;
+  for (const std::string& line : ask.headers) {
+    const auto header = split_header(line);
+    std::erase_if(request.headers, [&](const auto& given) {
+      return ::strcasecmp(given.first.c_str(), header.first.c_str()) == 0;
+    });
+    request.headers.push_back(header);
+  }
   request.path = fill_placeholder(request.path, "n", number);
   for (auto& [name, value] : request.headers) value = fill_placeholder(value, "n", number);
   if (request.body && numbered_body_)
@@ -93,7 +106,8 @@ std::string Client::server_name() const {
 
 std::string Client::authority() const {
   if (route.address.is_unix()) return "localhost";
-  return route.tls ? server_name() + ":" + std::to_string(route.address.port) : route.address.text();
+  // A list of allowed hosts has `localhost` more often than any address.
+  return (route.tls ? server_name() : "localhost") + ":" + std::to_string(route.address.port);
 }
 
 }  // namespace stopdrill

@@ -17,6 +17,8 @@ struct Route {
   bool tls = false;
   /// Behind a proxy: adds its account to finished work, given the value of `proxy_header`.
   std::function<void(Work&, const std::string&)> explain;
+  /// Behind a proxy: whether it has passed on all that it was sent.
+  std::function<bool()> has_forwarded;
 };
 
 /// What to send, and how.
@@ -29,16 +31,19 @@ struct Ask {
   bool brief = false;                   ///< Hang up, and call it completed, once an endless stream has begun.
   int following = 0;                    ///< How many more of its kind are about to be sent.
   std::vector<std::uint64_t> prefixes;  ///< Take the body's digest at these lengths too, in rising order.
+  std::vector<std::string> headers;     ///< For a probe: `Name: value`, in place of the user's of that name.
 };
 
 class Client;
+class Decoder;
+class BodyWords;
 
 /// One piece of work on its way. Destroying it hangs up.
 class Exchange {
  public:
   Exchange(Client& client, Ask ask);
   Exchange(const Exchange&) = delete;
-  virtual ~Exchange() = default;
+  virtual ~Exchange();
 
   /// Whether there is proof that the target has read what was sent. Without `sockets` the kernel gives none.
   virtual bool prove(Sockets* sockets) = 0;
@@ -76,7 +81,14 @@ class Exchange {
   Client& client_;
 
  private:
+  /// Says whether more is wanted.
+  bool take_decoded(std::string_view bytes);
+  void compare_body();
+
   Ask ask_;
+  std::unique_ptr<Decoder> decoder_;
+  std::unique_ptr<BodyWords> words_;
+  std::size_t decoded_ = 0;
   std::string body_;
   std::string proxy_note_;
   bool done_ = false;
@@ -115,7 +127,9 @@ class Client {
   virtual bool can_hold(Hold hold) const = 0;
   /// Connections that are open with no work on them.
   virtual int idle_connections() = 0;
-  /// Closes those.
+  /// Whether a request that asks to reuse a connection would find one.
+  virtual bool can_reuse() { return idle_connections() > 0; }
+  /// Closes the idle ones.
   virtual void hang_up() = 0;
 
   /// The next request to send: a probe, or the user's with a fresh `{n}`. It has every header but Host.

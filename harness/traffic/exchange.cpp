@@ -4,14 +4,17 @@
 #include <utility>
 
 #include "history/nginx_config.hpp"
+#include "history/thresholds.hpp"
 #include "traffic/client.hpp"
-#include "traffic/wording.hpp"
+#include "traffic/decoder.hpp"
+#include "traffic/words.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// An error that passes for a longer body is too rare to be worth the search.
-constexpr std::size_t longest_wording = 4096;
+/// How much of a body --expect-body searches, and how much of a probe's is kept.
+constexpr std::size_t most_searched = 1 << 18;
+constexpr std::size_t most_of_probe = 4096;
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -30,6 +33,8 @@ Exchange::Exchange(Client& client, Ask ask) : client_(client), ask_(std::move(as
   work.hold = ask_.hold;
   work.sent = client.recorder.now();
 }
+
+Exchange::~Exchange() = default;
 
 void Exchange::release() {
   if (done_ || work.released || work.hold == Hold::none) return;
@@ -54,12 +59,16 @@ void Exchange::take_header(std::string_view name, std::string_view value) {
   const std::string key = lower(name);
   if (key == "connection") work.close_notice |= lower(value).find("close") != std::string::npos;
   if (key == "content-type") work.event_stream = lower(value).find("text/event-stream") != std::string::npos;
+  if (key == "content-encoding")
+    decoder_ = Decoder::of(lower(value.substr(std::min(value.find_first_not_of(" \t"), value.size()))));
   if (key == proxy_header) proxy_note_ = value;
 }
 
 void Exchange::take_body(std::string_view bytes) {
-  const std::size_t kept = client_.expected_body ? 1 << 18 : longest_wording;
-  body_ += bytes.substr(0, kept - body_.size());
+  if (decoder_)
+    decoder_->add(bytes, [this](std::string_view decoded) { return take_decoded(decoded); });
+  else
+    take_decoded(bytes);
   while (prefixes.size() < ask_.prefixes.size() &&
          ask_.prefixes[prefixes.size()] <= work.length + bytes.size()) {
     const std::uint64_t length = ask_.prefixes[prefixes.size()];
@@ -69,18 +78,37 @@ void Exchange::take_body(std::string_view bytes) {
   work.length += bytes.size();
 }
 
+bool Exchange::take_decoded(std::string_view bytes) {
+  if (ask_.probe || client_.expected_body) {
+    body_ += bytes.substr(0, (ask_.probe ? most_of_probe : most_searched) - body_.size());
+  } else if (!client_.scenario.is_endless() && !client_.recorder.has_enough_tokens()) {
+    if (!words_) words_ = std::make_unique<BodyWords>();
+    words_->add(bytes);
+  }
+  return (decoded_ += bytes.size()) < threshold::most_body_bytes;
+}
+
+void Exchange::compare_body() {
+  const auto words = std::exchange(words_, nullptr);
+  if (client_.expected_body) {
+    work.body_matched = client_.expected_body->find(std::exchange(body_, {})).has_value();
+  } else if (work.wire == Outcome::completed && !client_.scenario.is_endless() &&
+             !client_.recorder.has_enough_tokens()) {
+    BodyWords empty;
+    BodyWords& all = words ? *words : empty;
+    client_.recorder.note_tokens(work, all.finish());
+    work.wording = all.wording();
+  }
+}
+
 void Exchange::finish(Outcome wire, int curl) {
   if (std::exchange(done_, true)) return;
   work.ended = client_.recorder.now();
   work.wire = wire;
   work.curl = curl;
   disconnect();
-  if (!ask_.probe) {
-    const std::string body = std::exchange(body_, {});
-    if (client_.expected_body) work.body_matched = client_.expected_body->find(body).has_value();
-    if (wire == Outcome::completed && work.length <= longest_wording)
-      work.wording = digest(0, wording_of(body));
-  }
+  decoder_.reset();
+  if (!ask_.probe) compare_body();
   if (client_.route.explain) client_.route.explain(work, proxy_note_);
   if (!work.read) work.read = work.answered;
   if (on_done) on_done();

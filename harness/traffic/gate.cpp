@@ -1,6 +1,7 @@
 #include "traffic/gate.hpp"
 
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "os/folder.hpp"
 #include "os/port.hpp"
@@ -9,6 +10,7 @@ namespace stopdrill {
 namespace {
 
 constexpr std::size_t most_buffered = 1 << 18;
+constexpr std::size_t tail_length = 127;
 
 }  // namespace
 
@@ -33,6 +35,11 @@ Gate::Gate(Client& client, Hold hold, std::size_t body_length)
 void Gate::accept() {
   Fd socket =
       checked(::accept4(door_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC), "accept a connection");
+  // An abstract socket has no permissions, so any local process could connect.
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid != ::getpid())
+    return;
   door_watch_.reset();
   door_ = Fd();
   near_ =
@@ -66,6 +73,8 @@ void Gate::forward() {
 
 void Gate::from_target(std::string_view bytes) {
   received_ += bytes.size();
+  tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), tail_length));
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_length));
   if (near_)
     near_->send(bytes);
   else

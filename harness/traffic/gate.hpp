@@ -15,6 +15,8 @@ class Gate {
   /// Where the library connects, once.
   const Address& entrance() const { return entrance_; }
   void release();
+  /// The library is about to send a further request on the connection.
+  void expect_another() { cut_ = passed_ + 1; }
 
   /// Whether the target has read all that comes before the hold.
   bool prove(Sockets* sockets);
@@ -23,6 +25,8 @@ class Gate {
 
   /// Whether the target's side has ended in this way.
   bool ended(Wire::End how) const { return ending_ == how; }
+  /// The last bytes from the target: enough for a WebSocket's close frame.
+  const std::string& tail() const { return tail_; }
   const std::string& failure() const { return far_.failure(); }
 
  private:
@@ -38,6 +42,7 @@ class Gate {
   std::size_t passed_ = 0;
   std::optional<std::size_t> cut_;
   std::uint64_t received_ = 0;
+  std::string tail_;
   std::optional<Wire::End> ending_;
   Fd door_;
   Address entrance_;

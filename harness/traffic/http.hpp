@@ -1,5 +1,6 @@
 #pragma once
 
+#include "history/thresholds.hpp"
 #include "os/curl.hpp"
 #include "traffic/client.hpp"
 #include "traffic/event_stream.hpp"
@@ -50,7 +51,7 @@ class HttpClient : public Client {
   void hang_up() override { idle_.clear(); }
 
   /// Whether so many requests are wanted at once that the cost of each counts.
-  bool is_crowd() const { return scenario.concurrency > 256; }
+  bool is_crowd() const { return scenario.concurrency > threshold::large_load; }
   /// A multi handle with room: the cost of ending a transfer grows with the number beside it.
   Transfers& transfers();
   /// An open connection, or null.

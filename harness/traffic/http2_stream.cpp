@@ -54,6 +54,8 @@ class Http2Client : public Client {
         std::ranges::count_if(connections_, [](const auto& one) { return one->is_idle(); }));
   }
 
+  bool can_reuse() override { return !connections_.empty() && connections_.back()->has_room(); }
+
   void hang_up() override {
     for (const auto& connection : connections_) {
       connection->keep = false;

@@ -45,6 +45,7 @@ class CurlExchange : public Http1Exchange {
     if (gated) kept_->gate = std::make_unique<Gate>(client_, work.hold, sent_body_ ? sent_body_->size() : 0);
     if (kept_) easy_->set(CURLOPT_SHARE, kept_->share);
     if (work.reused) fd_ = kept_->fd;
+    if (work.reused && gate()) gate()->expect_another();
     easy_->set(CURLOPT_FRESH_CONNECT, long{!work.reused});
     easy_->set(CURLOPT_FORBID_REUSE, long{!ask().keep});
 
@@ -53,7 +54,7 @@ class CurlExchange : public Http1Exchange {
       easy_->set(CURLOPT_ABSTRACT_UNIX_SOCKET, address.host.substr(1));
     else if (address.is_unix())
       easy_->set(CURLOPT_UNIX_SOCKET_PATH, address.host);
-    else if (client_.route.tls)
+    else
       easy_->connect_to(address.text());
   }
 

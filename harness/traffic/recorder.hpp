@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/history.hpp"
+#include "history/thresholds.hpp"
 #include "os/loop.hpp"
 
 namespace stopdrill {
@@ -22,10 +23,20 @@ class Recorder {
     if (!history.event(kind)) note(kind, std::move(detail));
   }
 
+  /// Records a body by how it differs from the drill's first.
+  void note_tokens(Work& work, const Tokens& tokens) {
+    if (history.tokens.empty()) history.tokens = tokens;
+    std::ranges::set_difference(history.tokens, tokens, std::back_inserter(work.lacks));
+    std::ranges::set_difference(tokens, history.tokens, std::back_inserter(work.adds));
+    tokens_ += work.lacks.size() + work.adds.size();
+  }
+  bool has_enough_tokens() const { return tokens_ > threshold::most_tokens_a_drill; }
+
   History history;
 
  private:
   Instant origin_ = Clock::now();
+  std::size_t tokens_ = 0;
 };
 
 }  // namespace stopdrill

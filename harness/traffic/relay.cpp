@@ -99,11 +99,12 @@ void Relay::accept() {
   if (socket) links_.emplace_back(*this, std::move(socket));
 }
 
-void Relay::release(Duration delay) {
+void Relay::release(Duration delay, Duration first) {
   holding_ = false;
   delay_ = delay;
   for (Link& link : links_)
-    for (Link::Reply& reply : link.held) reply.due = std::min(reply.due, Clock::now() + delay);
+    for (Link::Reply& reply : link.held)
+      reply.due = std::min(reply.due, Clock::now() + std::max(delay, first));
   deliver();
 }
 

@@ -21,8 +21,9 @@ class Relay {
 
   /// Holds each reply from now on, until `release`.
   void hold() { holding_ = true; }
-  /// Lets each reply through once it has been held for `delay` from now on.
-  void release(Duration delay);
+  /// Lets each reply through once it has been held for `delay` from now on; those that are held now, after
+  /// `first` if that is longer.
+  void release(Duration delay, Duration first = 0s);
   /// Replies that come from now on pass at once, behind those that are still held.
   void stop_delaying() { delay_ = 0s; }
   bool holds_a_reply() const;

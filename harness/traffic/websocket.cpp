@@ -8,6 +8,8 @@
 
 #include "traffic/gate.hpp"
 
+#include "history/thresholds.hpp"
+
 namespace stopdrill {
 namespace {
 namespace asio = boost::asio;
@@ -87,6 +89,8 @@ class WebSocketExchange : public Exchange {
                                      [session = session_](error_code error, std::size_t size) {
                                        if (!session->owner) return;
                                        session->owner->take_body({session->buffer.data(), size});
+                                       if (error == websocket::error::bad_close_code)
+                                         session->owner->on_bad_close_code();
                                        error ? session->owner->on_end() : session->owner->read();
                                      });
   }
@@ -94,7 +98,16 @@ class WebSocketExchange : public Exchange {
   /// The server should close the connection next, but some wait for us.
   void on_close_frame() {
     work.close_code = session_->stream.reason().code;
-    farewell_.set(20ms);
+    farewell_.set(threshold::websocket_close);
+  }
+
+  /// Beast rejects 1014, Bad Gateway, which IANA has registered, and keeps no trace of the code.
+  void on_bad_close_code() {
+    const std::string_view tail = gate_->tail();
+    for (std::size_t size = 4; size <= tail.size(); ++size) {
+      const std::string head{'\x88', static_cast<char>(size - 2), '\x03', '\xf6'};
+      if (tail.substr(tail.size() - size).starts_with(head)) work.close_code = 1014;
+    }
   }
 
   void on_end() {

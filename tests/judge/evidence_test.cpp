@@ -91,14 +91,6 @@ TEST_CASE("a queue of ours on a quick route is not taken for a drain") {
   CHECK(gist({}, {quiet(quick, quick), drained()}) == "inconclusive");
 }
 
-TEST_CASE("work that was lost before the kill is not laid to it") {
-  const auto cause_of_drop = [](Duration at) {
-    return after_quiet({}, {handler().with(in_flight().dropped(at), 8).killed()}).findings.at(1).cause;
-  };
-  CHECK(has(cause_of_drop(10s + 1ms), "SIGKILL"));
-  CHECK_FALSE(has(cause_of_drop(2ms), "SIGKILL"));
-}
-
 TEST_CASE("a hold counts only if the request stayed unanswered until we released it") {
   CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(201ms))) == "pass");
   CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(150ms))) == "inconclusive");

@@ -11,10 +11,17 @@ namespace stopdrill::test {
 using Stories = std::vector<Story>;
 
 inline Result judged(const Scenario& scenario, const Stories& stories) {
-  Result result{scenario};
-  for (const Story& story : stories) result.drills.push_back(story.history());
-  judge(result);
-  return result;
+  Recording recording{scenario};
+  for (const Story& story : stories) recording.drills.push_back(story.history());
+  return judge(recording);
+}
+
+/// What a result was made from, without the judge's words.
+inline Recording recording_of(const Result& result) {
+  Recording recording{result.scenario, {}, result.took, result.error, result.error_log};
+  for (const JudgedDrill& drill : result.drills)
+    recording.drills.push_back({drill, {drill.requests.begin(), drill.requests.end()}});
+  return recording;
 }
 
 /// `fail: crashed dropped (slow-exit)`: the verdict, then the errors and the warnings, each sorted.

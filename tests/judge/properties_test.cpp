@@ -89,13 +89,13 @@ TEST_CASE("the order of requests and of drills does not matter") {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const Result result = dice.result();
-    Result shuffled = result;
+    Recording shuffled = recording_of(result);
     std::ranges::shuffle(shuffled.drills, dice.random);
     for (History& history : shuffled.drills) std::ranges::shuffle(history.requests, dice.random);
-    judge(shuffled);
+    const Result again = judge(shuffled);
     INFO("seed " << seed);
-    REQUIRE(gist_of(shuffled) == gist_of(result));
-    REQUIRE(shuffled.drain_shown == result.drain_shown);
+    REQUIRE(gist_of(again) == gist_of(result));
+    REQUIRE(again.drain_shown == result.drain_shown);
   }
 }
 
@@ -103,9 +103,7 @@ TEST_CASE("a report read back judges the same") {
   for (unsigned seed = 0; seed < seeds / 4; ++seed) {
     const std::string json = json_report({.scenarios = {Dice(seed).result()}});
     Run run = read_json_report(json);
-    Result again{run.scenarios.at(0).scenario, run.scenarios.at(0).drills};
-    judge(again);
-    run.scenarios = {again};
+    run.scenarios = {judge(recording_of(run.scenarios.at(0)))};
     INFO("seed " << seed);
     REQUIRE(json_report(run) == json);
   }

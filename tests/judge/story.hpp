@@ -1,7 +1,7 @@
 #pragma once
 
 #include "history/history.hpp"
-#include "traffic/wording.hpp"
+#include "traffic/words.hpp"
 
 // Writes a history in a few lines. Every time is counted from the signal.
 namespace stopdrill::test {
@@ -47,7 +47,10 @@ class Request {
     return change([&](Work& work) {
       work.length = text.size();
       work.digest = prefix_of(text).digest;
-      work.wording = prefix_of(wording_of(text)).digest;
+      BodyWords words;
+      words.add(text);
+      work.adds = words.finish();
+      work.wording = words.wording();
     });
   }
 

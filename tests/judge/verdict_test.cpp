@@ -4,14 +4,6 @@
 namespace stopdrill::test {
 namespace {
 
-Story in_container(Story story, std::vector<Process> tree) {
-  return story.set(&History::container, true).set(&History::tree, std::move(tree));
-}
-
-Finding first_finding(const Story& story) {
-  return after_quiet({.target = {.image = "api"}, .platform = "docker"}, {story}).findings.at(0);
-}
-
 Story in_repeat(int repeat, Story story) { return story.set(&History::repeat, repeat); }
 
 Verdict gate(const Expectation& expect, const Story& story) {
@@ -171,57 +163,14 @@ TEST_CASE("expect sets the gate, and leaves the verdict as observed") {
 
 TEST_CASE("a run that was cut short never passes, whatever was expected") {
   for (const Story& story : {drained(), abrupt()}) {
-    Result result = after_quiet({}, {story});
-    result.scenario.expect = Expectation{result.verdict};
-    result.error = "the run was interrupted";
-    judge(result);
+    const Result whole = after_quiet({}, {story});
+    Recording cut_short = recording_of(whole);
+    cut_short.scenario.expect = Expectation{whole.verdict};
+    cut_short.error = "the run was interrupted";
+    const Result result = judge(cut_short);
     CHECK(result.verdict != Verdict::pass);
     CHECK(result.gate != Verdict::pass);
   }
-}
-
-TEST_CASE("a container's cause is read from its process tree") {
-  const Process init{1, "docker-init", Runtime::init, true};
-  const Process server{7, "/app/api --listen", Runtime::cpp, true};
-
-  SECTION("a shell or npm as PID 1") {
-    const Finding shell =
-        first_finding(in_container(handler().deaf(), {{1, "sh -c", Runtime::shell}, server}));
-    CHECK(has(shell.cause, "shell"));
-    CHECK(has(shell.fix, "CMD [\"/app/api\""));
-    CHECK(has(first_finding(in_container(handler().deaf(), {{1, "npm start", Runtime::npm}, server})).cause,
-              "npm"));
-  }
-  SECTION("a PID 1 with no handler") {
-    CHECK(has(first_finding(in_container(handler().deaf(), {{1, "api", Runtime::cpp}})).cause, "no handler"));
-  }
-  SECTION("an init over a shell") {
-    const Finding finding =
-        first_finding(in_container(abrupt().exits(143, 2ms), {init, {6, "sh -c", Runtime::shell}, server}));
-    CHECK(finding.id == FindingId::dropped);
-    CHECK(has(finding.cause, "143"));
-    CHECK(has(finding.fix, "exec"));
-  }
-  SECTION("a STOPSIGNAL that it does not drain on") {
-    const Story story = in_container(handler().deaf(), {server}).set(&History::signal, Signal::quit);
-    CHECK(has(first_finding(story).fix, "STOPSIGNAL SIGTERM"));
-  }
-  SECTION("out of memory") {
-    const Finding finding = first_finding(
-        in_container(drained().set(&History::exit, Exit{137, {}, 271ms, false, true}), {server}));
-    CHECK(finding.id == FindingId::crashed);
-    CHECK(has(finding.cause, "memory"));
-  }
-  SECTION("a shell is not blamed if the signal got through it") {
-    const Story heard = in_container(handler().killed(), {{1, "sh -c", Runtime::shell, true}, server});
-    CHECK_FALSE(has(first_finding(heard).cause, "shell"));
-  }
-}
-
-TEST_CASE("the advice is for the runtime of the server, not of its wrapper") {
-  const Story story =
-      abrupt().exits(0, 1ms).set(&History::tree, {{6, "tini", Runtime::init}, {7, "api", Runtime::go}});
-  CHECK(after_quiet({}, {story}).findings.at(0).runtime == Runtime::go);
 }
 
 }  // namespace stopdrill::test

@@ -18,9 +18,9 @@ std::string replay(Result result, const std::string& environment = "") {
   std::optional<Port> claim;
   while (claim.emplace().number() % 4 != 0) {
   }
-  for (History& history : result.drills)
+  for (JudgedDrill& history : result.drills)
     history.listener = "127.0.0.1:" + std::to_string(claim->number() - 10000);
-  for (Work& work : result.drills[1].requests) work.ended = work.sent + 1500ms;
+  for (JudgedWork& work : result.drills[1].requests) work.ended = work.sent + 1500ms;
   const std::string script = repro_script(run_of({result}), BINARY_DIR);
   const Scratch folder, temporary;
   CHECK(folder.run(script, "shellcheck file").empty());
@@ -63,7 +63,7 @@ TEST_CASE("the repro script withholds a body, and shows the cure too") {
   result.scenario.path = "/upload";
   result.scenario.method = "POST";
   result.scenario.data = "a body";
-  for (Work& work : result.drills[0].requests) work.hold = Hold::body;
+  for (JudgedWork& work : result.drills[0].requests) work.hold = Hold::body;
   CHECK(has(replay(result), expected));
 }
 

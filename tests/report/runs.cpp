@@ -7,8 +7,8 @@ namespace {
 
 constexpr Time signalled = 400ms;
 
-History lifetime(Drill name, Exit exit, Mark mark, const std::string& summary) {
-  History history;
+JudgedDrill lifetime(Drill name, Exit exit, Mark mark, const std::string& summary) {
+  JudgedDrill history;
   history.name = name;
   history.listener = "127.0.0.1:8080";
   history.events = {{0ms, EventKind::started},
@@ -23,16 +23,16 @@ History lifetime(Drill name, Exit exit, Mark mark, const std::string& summary) {
   return history;
 }
 
-Work request(Time sent, Time ended, Outcome outcome, int curl) {
-  Work work{.sent = sent, .ended = ended, .wire = outcome, .outcome = outcome, .curl = curl};
+JudgedWork request(Time sent, Time ended, Outcome outcome, int curl) {
+  JudgedWork work{{outcome}, {.sent = sent, .ended = ended, .wire = outcome, .curl = curl}};
   work.lost = outcome != Outcome::completed && outcome != Outcome::refused;
   if (outcome != Outcome::refused) work.read = sent + 1ms;
   if (outcome == Outcome::completed) work.status = 200;
   return work;
 }
 
-Result result_of(const std::string& strategy, History handler, Verdict verdict) {
-  History quiet = lifetime(Drill::quiet, {.code = 0, .after = 2ms}, Mark::ok, "exited 0 after 2 ms");
+Result result_of(const std::string& strategy, JudgedDrill handler, Verdict verdict) {
+  JudgedDrill quiet = lifetime(Drill::quiet, {.code = 0, .after = 2ms}, Mark::ok, "exited 0 after 2 ms");
   quiet.requests.assign(2, request(90ms, 390ms, Outcome::completed, 0));
   return {.scenario = {.name = strategy,
                        .target = {.command = {"stopdrill-target", strategy}},
@@ -48,7 +48,7 @@ Result repeated(Result result, const std::string& name, Duration slower) {
   result.scenario.repeat = 3;
   result.drills[0].exit->after += slower;
   for (const int repeat : {1, 2}) {
-    History next = result.drills[0];
+    JudgedDrill next = result.drills[0];
     next.repeat = repeat;
     next.exit->after += repeat * 2ms;
     next.requests.erase(next.requests.begin(), next.requests.begin() + repeat);
@@ -62,8 +62,8 @@ Result repeated(Result result, const std::string& name, Duration slower) {
 
 Result abrupt(int requests) {
   const std::string count = std::to_string(requests);
-  History handler = lifetime(Drill::handler, {.signal = Signal::term, .after = 1200us}, Mark::fail,
-                             count + " in flight: " + count + " empty reply (curl 52)");
+  JudgedDrill handler = lifetime(Drill::handler, {.signal = Signal::term, .after = 1200us}, Mark::fail,
+                                 count + " in flight: " + count + " empty reply (curl 52)");
   for (int i = 0; i < requests; ++i)
     handler.requests.push_back(
         request(signalled - 30ms + 8000us * i / requests, signalled + 1ms, Outcome::empty_reply, 52));
@@ -82,8 +82,8 @@ Result abrupt(int requests) {
 }
 
 Result drain(int requests) {
-  History handler = lifetime(Drill::handler, {.code = 0, .after = 280ms}, Mark::ok,
-                             std::to_string(requests) + " in flight: all completed");
+  JudgedDrill handler = lifetime(Drill::handler, {.code = 0, .after = 280ms}, Mark::ok,
+                                 std::to_string(requests) + " in flight: all completed");
   for (int i = 0; i < requests; ++i) {
     const Time sent = signalled - 30ms + 8000us * i / requests;
     handler.requests.push_back(request(sent, sent + 300ms, Outcome::completed, 0));

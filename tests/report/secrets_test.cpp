@@ -84,7 +84,7 @@ TEST_CASE("no string of a run keeps a secret") {
     for_each_string(result, [](std::string& text, const auto&) { text += " hunter2hunter2"; });
     result.scenario.platform = "process";
   }
-  History& history = run.scenarios[0].drills[0];
+  JudgedDrill& history = run.scenarios[0].drills[0];
   history.tree[0].command = "node api.js --password hunter3hunter3";
   history.log = {{0s, "login hunter3hunter3"}, {0s, "token hunter2hu", true}};
   inherited("TOKEN=hunter2hunter2").mask(run);

@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 #include "os/processes.hpp"
 
 namespace stopdrill::drills {
@@ -12,20 +13,23 @@ void frozen(Lifetime& life) {
     life.recorder.history.unstaged = "its processes are out of our reach";
     return;
   }
-  life.pre_stop();
+  server.pre_stop();
+  if (!server.reached(server.is_stopping() ? Server::Failure("its pre-stop hook stops it") : std::nullopt))
+    return;
   // Half a head keeps a connection open on any HTTP/1.1 server; HTTP/2 has the readiness check's.
   const bool by_head = server.front().can_hold(Hold::head);
   if (by_head) server.direct().hang_up();
-  if (by_head && !server.stage({.hold = Hold::head}, 1)) return;
+  if (by_head && !server.reached(server.stage({}, 1, {Hold::head}))) return;
 
   instance.signal(Signal::stop, Reach::tree);
   const auto is_frozen = [](int pid) {
     return !is_busy(pid) && std::string_view("TZ").find(status_of(pid).state) != std::string_view::npos;
   };
   life.await(
-      "the target to freeze", 2s, [&] { return std::ranges::all_of(instance.pids(), is_frozen); }, 1ms);
+      "the target to freeze", threshold::slow_step,
+      [&] { return std::ranges::all_of(instance.pids(), is_frozen); }, 1ms);
   life.recorder.note(EventKind::frozen);
-  server.load().release_after(0s);
+  server.load().release_after(0s, 0s);
   if (!by_head) server.load().send({.reuse = true});
   // The loop takes a few turns to write it.
   for (int turn = 0; turn < 5; ++turn) life.loop.pass(1ms);

@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -8,11 +9,9 @@ Server::Way way_for(Drill drill) {
   return drill == Drill::head || drill == Drill::download ? Server::Way::direct : Server::Way::usual;
 }
 
-bool stage_as(Drill drill, Server& server, Ask ask, int count) {
-  if (drill == Drill::twice)
-    return server.stage_any(ask, count, {Hold::none, Hold::dependency, Hold::body, Hold::head});
-  ask.hold = std::ranges::find(holds, drill, &HoldDrill::drill)->hold;
-  return server.stage(ask, count);
+std::vector<Hold> holds_of(Drill drill) {
+  if (drill == Drill::twice) return {Hold::none, Hold::dependency, Hold::body, Hold::head};
+  return {std::ranges::find(holds, drill, &HoldDrill::drill)->hold};
 }
 
 }  // namespace
@@ -21,23 +20,23 @@ bool stage_as(Drill drill, Server& server, Ask ask, int count) {
 void held(Lifetime& life) {
   Server server(life, way_for(life.order.name));
   server.direct().hang_up();
-  life.pre_stop();
-  if (!stage_as(life.order.name, server, {}, life.scenario.concurrency)) return;
+  server.reuse_a_connection();
+  if (!server.reached(server.stage_for_stop({}, life.scenario.concurrency, holds_of(life.order.name))))
+    return;
   server.signal();
   server.keep_sending();
   server.await_exit();
 }
 
-/// Sends another drill's traffic for a second longer, and no signal.
+/// Sends another drill's traffic for a little longer, and no signal.
 void control(Lifetime& life) {
   const Drill drill = life.order.controls.value_or(Drill::handler);
   Server server(life, way_for(drill));
   server.direct().hang_up();
-  const Instant until = Clock::now() + life.known.span + 1s;
-  stage_as(drill, server, {.brief = life.scenario.is_endless(), .prefixes = life.known.prefixes},
-           life.scenario.concurrency);
-  // Whatever came of that is what the control is there to show.
-  life.recorder.history.unstaged.clear();
+  const Instant until = Clock::now() + life.known.span + threshold::control_extra;
+  // If that fails, the failure is what the control is there to show.
+  server.stage({.brief = life.scenario.is_endless(), .prefixes = life.known.prefixes},
+               life.scenario.concurrency, holds_of(drill));
   server.release_holds();
   server.keep_sending(server.staged(), [until] { return Clock::now() < until; });
   server.await_answers();

@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/worker.hpp"
+#include "history/thresholds.hpp"
 
 namespace stopdrill::drills {
 
@@ -8,7 +9,7 @@ void quiet_worker(Lifetime& life) {
   Worker worker(life, 1);
   if (!worker.await_first_start() || !worker.await_first_end()) return;
   // Its acknowledgement follows the log line.
-  life.pause("the worker to be idle", Worker::settling);
+  life.pause("the worker to be idle", threshold::job_settling);
   life.pre_stop();
   life.signal();
   life.await_exit();
@@ -20,8 +21,11 @@ void jobs(Lifetime& life) {
   // Each further attempt has four times the jobs, so that some are left waiting.
   Worker worker(life, life.scenario.concurrency << (2 * life.order.attempt));
   if (!worker.await_first_start()) return;
-  life.pre_stop();
   if (!worker.await_jobs_in_flight()) return;
+  // A hook may itself begin the drain, so jobs are in flight before it. If it takes time, they may have
+  // ended.
+  life.pre_stop();
+  if (life.hook_took() > life.scenario.pre_stop.sleep) worker.await_a_job_in_flight();
   life.signal();
   life.await_exit();
   worker.close_unfinished();

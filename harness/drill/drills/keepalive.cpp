@@ -8,11 +8,10 @@ namespace stopdrill::drills {
 void keepalive(Lifetime& life) {
   const auto& chosen = life.scenario.drills;
   Server server(life);
-  life.pre_stop();
   // Where nothing can be kept busy, idle connections are still worth a test. No body is invented here: one
   // that the route ignores would stay on the connection, and pass for the start of another request.
-  const bool busy = server.stage_any({.keep = true}, 1, {Hold::none, Hold::head});
-  life.recorder.history.unstaged.clear();
+  const bool busy = !server.stage_for_stop({.keep = true}, 1, {Hold::none, Hold::head});
+  if (!life.recorder.history.event(EventKind::hook_began)) server.pre_stop();
   server.signal();
   // Otherwise `handler` sees to this.
   if (busy && !chosen.empty() && !std::ranges::count(chosen, Drill::handler)) server.keep_sending();

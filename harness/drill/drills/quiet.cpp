@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill::drills {
@@ -12,9 +13,11 @@ void check_protocol(Lifetime& life, const Exchange& exchange) {
   if (scenario.is_endless()) return;
   if (work.status == 426 && scenario.expect_status.empty())
     throw cannot_run(scenario.path + " answers 426 Upgrade Required: give --protocol websocket");
-  if (work.event_stream && !exchange.done() && !scenario.timeout && life.recorder.now() - 2s > work.answered)
-    throw cannot_run(scenario.path +
-                     " is a text/event-stream that is still open after 2 s: give --protocol sse, or "
+  if (work.event_stream && !exchange.done() && !scenario.timeout &&
+      life.recorder.now() - threshold::endless_stream > work.answered)
+    throw cannot_run(scenario.path + " is a text/event-stream that is still open after " +
+                     show(threshold::endless_stream) +
+                     ": give --protocol sse, or "
                      "--timeout if it ends by itself");
 }
 
@@ -40,12 +43,14 @@ void quiet(Lifetime& life) {
   // Lets the target see that we have hung up. If it has died of the requests, that takes longer to show.
   if (first.work.wire == Outcome::completed)
     life.await(
-        "the target to be idle", 10ms, [&] { return life.instance().is_idle(); }, 200us);
+        "the target to be idle", threshold::becomes_idle, [&] { return life.instance().is_idle(); },
+        threshold::first_look);
   else
-    life.pause("the target to be idle", 500ms);
-  life.pre_stop();
+    life.pause("the target to be idle", threshold::death_shows);
+  server.pre_stop();
   server.signal();
   server.await_exit();
+  server.try_restart();
 }
 
 }  // namespace stopdrill::drills

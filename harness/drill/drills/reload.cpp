@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 
 namespace stopdrill::drills {
 
@@ -7,7 +8,8 @@ namespace stopdrill::drills {
 void reload(Lifetime& life) {
   Server server(life);
   server.direct().hang_up();
-  if (!server.stage_any({}, life.scenario.concurrency, {Hold::none, Hold::body, Hold::head})) return;
+  if (!server.reached(server.stage({}, life.scenario.concurrency, {Hold::none, Hold::body, Hold::head})))
+    return;
   Instance& instance = life.instance();
   server.signal();
 
@@ -24,7 +26,7 @@ void reload(Lifetime& life) {
       pids = std::move(now);
       changed = looked;
     }
-    return looked - changed > (instance.gone() ? 100ms : 1s);
+    return looked - changed > (instance.gone() ? threshold::arrivals_after_exit : threshold::reload_settles);
   });
   reloading = false;
   if (instance.gone())

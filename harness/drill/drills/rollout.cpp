@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill::drills {
@@ -10,7 +11,7 @@ namespace {
 /// reached it and been read.
 void await_last_request(Lifetime& life, Server& server) {
   server.nginx().await_switch();
-  life.pause("nginx to let go", 20ms);
+  life.pause("nginx to let go", threshold::settling);
   Sockets* sockets = life.instance().sockets();
   const auto is_through = [&] {
     if (!server.nginx().is_idle()) return false;
@@ -18,7 +19,7 @@ void await_last_request(Lifetime& life, Server& server) {
     sockets->refresh();
     return std::ranges::all_of(sockets->connections(server.found().address), &Socket::consumed);
   };
-  life.await("nginx to let go", 200ms, is_through, 2ms);
+  life.await("nginx to let go", threshold::brief_step, is_through, threshold::slow_look);
 }
 
 }  // namespace
@@ -42,8 +43,7 @@ void rollout(Lifetime& life) {
   await_readiness(life, *successor, *server.open_direct(address));
 
   // A route too quick to hold still shows what a lag does to new requests.
-  server.stage_any({}, scenario.concurrency, {Hold::none, Hold::body});
-  life.recorder.history.unstaged.clear();
+  server.stage({}, scenario.concurrency, {Hold::none, Hold::body});
   bool deploying = true;
   server.keep_sending({}, [&] { return deploying; });
 
@@ -57,7 +57,7 @@ void rollout(Lifetime& life) {
   });
   take_out.set(lag);
   if (lag == 0s) await_last_request(life, server);
-  life.pre_stop([] { return false; });
+  server.pre_stop([] { return false; });
   server.signal();
   life.await_exit();
   server.listener_closed();

@@ -1,15 +1,16 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 
 namespace stopdrill::drills {
 namespace {
 
-/// Checks readiness every 100 ms once the signal has been sent, as a balancer would.
+/// Checks readiness at intervals once the signal has been sent, as a balancer would.
 class HealthChecks {
  public:
   HealthChecks(Lifetime& life, Server& server)
       : life_(life), server_(server), timer_(life.loop, [this] { next(); }) {
-    if (!life.scenario.ready.empty()) timer_.set(100ms);
+    if (!life.scenario.ready.empty()) timer_.set(threshold::health_period);
   }
 
   void record() {
@@ -23,9 +24,12 @@ class HealthChecks {
       life_.recorder.note_at(probe_->work.ended, EventKind::unready);
       return;
     }
-    if (!probe_ || probe_->done())
-      probe_ = server_.direct().begin({.probe = life_.scenario.ready, .brief = true});
-    timer_.set(100ms);
+    if (!probe_ || probe_->done()) {
+      Ask ask = readiness_probe(life_.scenario);
+      ask.reuse = ask.keep = false;
+      probe_ = server_.direct().begin(ask);
+    }
+    timer_.set(threshold::health_period);
   }
 
   Lifetime& life_;
@@ -42,7 +46,7 @@ void routing(Lifetime& life) {
   Server server(life);
   server.direct().hang_up();
   server.keep_sending();
-  life.pre_stop([&] { return !server.load().arriving() && server.load().open() == 0; });
+  server.pre_stop([&] { return !server.load().arriving() && server.load().open() == 0; });
   server.signal();
   HealthChecks checks(life, server);
   server.await_exit();

@@ -1,5 +1,6 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 #include "traffic/wire.hpp"
 
 namespace stopdrill::drills {
@@ -8,7 +9,6 @@ namespace stopdrill::drills {
 void silent(Lifetime& life) {
   Server server(life, Server::Way::direct);
   server.direct().hang_up();
-  life.pre_stop();
 
   const Address& address = server.found().address;
   Wire wire(life.loop, dial(address),
@@ -16,7 +16,7 @@ void silent(Lifetime& life) {
   life.count_connections = [&] { return wire.closed() ? 0 : 1; };
   // Under TCP_DEFER_ACCEPT it is never accepted, and is then no trouble to the target either.
   life.await(
-      "the target to accept", 200ms,
+      "the target to accept", threshold::brief_step,
       [&] {
         Sockets* sockets = life.instance().sockets();
         if (!sockets || address.is_unix() || !wire.flushed()) return false;
@@ -24,7 +24,8 @@ void silent(Lifetime& life) {
         return sockets->connection(address, Address::near_end(wire.fd())).value_or(Socket()).inode != 0;
       },
       1ms);
-  life.loop.pass(20ms);
+  life.loop.pass(threshold::settling);
+  server.pre_stop();
   server.signal();
   server.await_exit();
 }

@@ -7,8 +7,9 @@ namespace stopdrill::drills {
 void stuck(Lifetime& life) {
   Server server(life, Server::Way::direct);
   server.direct().hang_up();
-  life.pre_stop();
-  if (!server.stage_any({}, 1, {Hold::dependency, Hold::body, Hold::head})) return;
+  // It is held through a hook too, which may itself begin the drain.
+  if (!server.reached(server.stage({}, 1, {Hold::dependency, Hold::body, Hold::head}))) return;
+  server.pre_stop();
   server.signal(/*for_ever=*/true);
   server.await_exit();
 }

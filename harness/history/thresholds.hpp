@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "text/duration.hpp"
+
+// Every figure on which a verdict depends, with its reason. The defaults of options are in scenario.hpp.
+namespace stopdrill::threshold {
+
+// When work is in flight.
+
+/// Reading a request does not start its handler; this much later it has.
+inline constexpr Duration settling = 20ms;
+/// A gRPC transport takes a call in well before the application does.
+inline constexpr Duration grpc_settling = 50ms;
+/// With no evidence from the sockets, the time must cover the way to the target too.
+inline constexpr Duration settling_unseen = 100ms;
+/// A worker logs a job's start before it is ready to protect it: sooner than this, correct ones lose it.
+inline constexpr Duration job_settling = 100ms;
+/// A request that waits unread for this long is in a queue, and not merely on its way.
+inline constexpr Duration queued = 100ms;
+/// A target that is runnable may only be short of a processor, so it gets this long to read on.
+inline constexpr Duration starved = 1s;
+
+// The excuses.
+
+/// How long after the listener has closed a request that slipped in may still be read, only to be discarded.
+/// Also how soon the client learns that it has met the close of its idle connection.
+inline constexpr Duration closing_race = 100ms;
+/// A dying process closes its connections one by one before its exit shows. A loss this near the signal or
+/// the exit needs no control.
+inline constexpr Duration same_moment = 50ms;
+/// Each open connection adds this much to a close, and to one turn of our loop.
+inline constexpr Duration per_connection = 50us;
+/// A body that differs only in numbers, or whose words vary anyway, is a fault if chance would put all the
+/// odd responses after the signal less often than this.
+inline constexpr double chance = 0.001;
+
+// Proof.
+
+/// Work must outlive the signal, and the exit of an idle target, by more than a scheduler's delay.
+inline constexpr Duration least_drain = 50ms;
+/// A listener that closes this soon after the signal shows that the event loop was not blocked.
+inline constexpr Duration prompt_close = 25ms;
+/// Requests that run one after another end a latency apart; this share of it allows for noise.
+inline constexpr double serial_spacing = 0.75;
+/// Of two requests at once, the second takes twice as long if they run one after another.
+inline constexpr double serial_latency = 1.5;
+/// A route that ignores a hold answers within this multiple of its latency.
+inline constexpr double latency_spread = 1.25;
+/// A route this slow can be caught in flight, so a drill that missed it met a busy machine.
+inline constexpr Duration catchable = 150ms;
+/// A gap this long between our turns has cost an arrival.
+inline constexpr Duration stall = 45ms;
+/// A stall matters if it falls among the last arrivals, which show whether it waits for what it accepts.
+inline constexpr Duration last_arrivals = 100ms;
+
+// Warnings.
+
+/// An exit later than this after the last work is `slow-exit`; runtimes take less to clean up.
+inline constexpr Duration slow_exit = 3s;
+/// A readiness route that succeeds for longer after the signal is `stays-ready`.
+inline constexpr Duration stays_ready = 500ms;
+
+// Traffic.
+
+/// Between arrivals, and between the requests on a reused connection: often enough to meet a short timer.
+inline constexpr Duration arrival_period = 25ms;
+/// A few refusals by a target that has gone say as much as many.
+inline constexpr Duration arrivals_after_exit = 100ms;
+/// How much longer than the drill a control sends, so that it meets whatever limit or clock the drill met.
+inline constexpr Duration control_extra = 1s;
+/// Between readiness checks during the lag, and between the two signals of `twice`.
+inline constexpr Duration health_period = 100ms;
+inline constexpr Duration second_signal = 25ms;
+/// Each hold takes three descriptors and a stalled reader takes memory, and a few prove as much as many.
+inline constexpr int most_holds = 64;
+inline constexpr int most_readers = 4;
+/// Less than this vanishes into the kernel's buffers, however slowly it is read.
+inline constexpr std::uint64_t least_download = 128 << 10;
+/// Above this -c, requests go on bare connections, where libcurl would take twice the time.
+inline constexpr int large_load = 256;
+/// Warm connections are opened only if a readiness check is this quick, and are waited for this long: a
+/// server with one thread answers no second connection while the first is open.
+inline constexpr Duration slowest_warm_up = 200ms;
+inline constexpr Duration warm_up_wait = 30ms;
+/// A WebSocket server should close the connection after its close frame, but some wait for us.
+inline constexpr Duration websocket_close = 20ms;
+/// An event stream that is still open after this long is taken for an endless one.
+inline constexpr Duration endless_stream = 2s;
+
+// Bodies.
+
+/// Words are taken from this much of a decoded body, at a few milliseconds a MiB.
+inline constexpr std::size_t most_body_bytes = 4 << 20;
+/// These bound the tokens of one body and of one drill, and so the size of a report.
+inline constexpr std::size_t most_tokens = 16'384;
+inline constexpr std::size_t most_tokens_a_drill = 1 << 20;
+
+// How closely we look. A time in a history is late by at most its period.
+
+/// At the sockets: at first, while requests are being read, once none has been for a while, and at the least.
+inline constexpr Duration first_look = 200us;
+inline constexpr Duration quick_look = 500us;
+inline constexpr Duration slow_look = 2ms;
+inline constexpr Duration slowest_look = 50ms;
+inline constexpr Duration quick_looks_for = 200ms;
+/// At the listener and the arrivals.
+inline constexpr Duration listener_look = 5ms;
+/// At whether a stopping target is asleep. It takes a read of /proc for each thread.
+inline constexpr Duration sleep_look = 10ms;
+
+// How long we wait.
+
+/// For pre-fork workers, which gunicorn starts 100 ms apart: a pause, their least age, and the limit.
+inline constexpr Duration fork_pause = 150ms;
+inline constexpr Duration worker_age = 130ms;
+inline constexpr Duration workers_start = 1500ms;
+/// For the target to see that we have hung up, and for a death of our requests to show.
+inline constexpr Duration becomes_idle = 10ms;
+inline constexpr Duration death_shows = 500ms;
+/// For a step that takes the kernel or nginx a moment: an accept, a freeze, a request passed on.
+inline constexpr Duration brief_step = 200ms;
+inline constexpr Duration slow_step = 2s;
+/// For the connections of a target that has gone to end.
+inline constexpr Duration last_answers = 5s;
+/// For descendants to follow the main process. One that is still runnable gets `slow_step` more.
+inline constexpr Duration orphan_wait = 200ms;
+/// For the processes of a reload to stop changing.
+inline constexpr Duration reload_settles = 1s;
+/// For a repeated job, when the log has no ids that tell it from the last one.
+inline constexpr Duration repeat_window = 500ms;
+
+}  // namespace stopdrill::threshold

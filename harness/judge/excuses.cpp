@@ -1,0 +1,100 @@
+// Every request is owed a good answer. These are the only exceptions, a function each.
+#include "judge/excuses.hpp"
+
+#include "history/thresholds.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// A gRPC server that stops answers CANCELLED to the calls that its application had yet to take.
+bool is_unanswered(const Stop& stop, const Work& work) {
+  if (stop.scenario.protocol != Protocol::grpc) return !work.answered;
+  return work.grpc_status == 1 || work.wire != Outcome::completed;
+}
+
+/// Whether the target turned it down without starting on it.
+bool is_declined(const Stop& stop, const Work& work) {
+  return work.unprocessed || (is_refusal(work) && !stop.is_under_way(work));
+}
+
+/// Frozen, only a target with no handler both loses the request and dies of the signal.
+bool died_unhandled(const History& history) {
+  if (!history.exit || history.exit->killed) return false;
+  const Process* server = server_in(history.tree);
+  if (server && server->has_own_handler(history.signal)) return false;
+  if (history.exit->signal == history.signal) return true;
+  // An init turns that death into an exit code; the JVM gives the same code after running its hooks.
+  return history.tree.size() > 1 && history.tree[0].runtime == Runtime::init &&
+         history.tree[1].runtime != Runtime::jvm &&
+         history.exit->code == 128 + static_cast<int>(history.signal);
+}
+
+/// We kept the request from being whole, or gave up on it ourselves.
+bool unfinished(const Stop& stop, const Work& work) {
+  if (stop.history.name == Drill::stuck) return true;
+  if (work.ended < stop.felt) return work.hold != Hold::none || work.wire == Outcome::timeout;
+  if (stop.history.name == Drill::frozen)
+    return work.answered ? is_refusal(work) : !died_unhandled(stop.history);
+  if (work.hold == Hold::head && !work.answered) return stop.was_read(work);
+  return (work.hold == Hold::head || stop.has_invented_body(work)) && is_refusal(work) &&
+         work.sent < stop.drain;
+}
+
+/// It was sent as the listener closed, or as the server closed the idle connection that it went on.
+bool closing_race(const Stop& stop, const Work& work) {
+  if (!is_unanswered(stop, work) || work.unprocessed || stop.history.name == Drill::frozen) return false;
+  if (work.reused && !stop.scenario.is_http2())
+    return !work.settled && work.ended - work.sent <= threshold::closing_race;
+  const Time taken = stop.was_read(work) ? work.read.value_or(work.sent) : work.sent;
+  return !stop.is_within_lag(work) && work.sent >= stop.felt - stop.settling &&
+         taken >= stop.open_until - stop.settling &&
+         (!work.settled || taken - threshold::closing_race <= stop.closed);
+}
+
+/// A stopping target may turn new requests away, once the platform no longer counts on it.
+bool refused(const Stop& stop, const Work& work) {
+  if (work.ended < stop.felt || !is_declined(stop, work)) return false;
+  // A client retries a refused stream by itself, on a new connection.
+  const bool stream = work.unprocessed && stop.scenario.is_http2() && !stop.history.proxied &&
+                      (work.reused || (work.close_notice && is_deploy(stop.history.name)));
+  return stream || (work.sent >= stop.felt - stop.settling && !stop.is_within_lag(work));
+}
+
+/// It waited in the queue of a target that had stopped taking requests.
+bool queued_after_stop(const Stop& stop, const Work& work) {
+  if (!stop.is_late(work) || !stop.is_routed(work) || stop.is_within_lag(work)) return false;
+  if (work.answered || stop.was_read(work)) return false;
+  if (!stop.history.witnessed) return !work.settled;
+  // A quick hang-up leaves no time to see the read, so it is no proof that there was none.
+  return work.ended - work.sent >= stop.settling || work.ended >= stop.open_until - stop.settling;
+}
+
+/// Production would not have had it waiting there: it stood behind our hold, or came after the traffic ends.
+bool our_queue(const Stop& stop, const Work& work) {
+  const bool routed = stop.is_routed(work);
+  if (work.ended < stop.felt || (routed && work.hold == Hold::none)) return false;
+  if (stop.is_late(work) && !routed) return !work.settled || work.wire == Outcome::completed;
+  if (stop.is_late(work))
+    return stop.history.witnessed && !work.read && !work.unprocessed &&
+           work.ended - work.sent >= stop.settling;
+  if (is_declined(stop, work)) return true;
+  const bool never_started = !stop.was_read(work) || (work.read > stop.drain && !work.settled);
+  return stop.history.witnessed && stop.history.name != Drill::frozen && !work.answered && never_started;
+}
+
+/// Nothing had been done to the target yet.
+bool without_signal(const Stop& stop, const Work& work) { return work.ended < stop.felt; }
+
+}  // namespace
+
+std::optional<Excuse> excuse_for(const Stop& stop, const Work& work) {
+  if (closing_race(stop, work)) return Excuse::closing_race;
+  if (unfinished(stop, work)) return Excuse::unfinished;
+  if (refused(stop, work)) return Excuse::refused;
+  if (queued_after_stop(stop, work)) return Excuse::queued_after_stop;
+  if (our_queue(stop, work)) return Excuse::our_queue;
+  if (without_signal(stop, work)) return Excuse::without_signal;
+  return std::nullopt;
+}
+
+}  // namespace stopdrill

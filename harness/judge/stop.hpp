@@ -1,0 +1,47 @@
+#pragma once
+
+#include "history/history.hpp"
+#include "scenario/scenario.hpp"
+
+namespace stopdrill {
+
+/// The moments of one drill's stop, and where a request stands among them. What did not happen is at
+/// `never`.
+struct Stop {
+  static constexpr Time never = Time::max();
+
+  Stop(const Scenario& scenario, const History& history);
+
+  const Scenario& scenario;
+  const History& history;
+  Time began;       ///< The start of the pre-stop hook, or else the signal. The lag runs from here.
+  Time felt;        ///< From when the target could know of it: a hook that only waits tells it nothing.
+  Time drain;       ///< As `DrillRecord::drain_began`.
+  Time open_until;  ///< The listener closed between these two.
+  Time closed;
+  Time killed;
+  Time exited;
+  Duration settling;  ///< From the reading of a request to the start of its handler.
+
+  /// Whether the platform would still have sent it. With no balancer, traffic never ends.
+  bool is_routed(const Work& work) const;
+  /// Whether it was sent during the stop, while a balancer or a deploy counted on the target.
+  bool is_within_lag(const Work& work) const;
+  /// Whether it was sent once the target had been told to stop.
+  bool is_late(const Work& work) const;
+  bool was_read(const Work& work) const;
+  /// Whether its handler had begun when the drain did. Until then a request is new to the server.
+  bool is_under_way(const Work& work) const;
+  /// Whether we gave it a body only to have something to withhold.
+  bool has_invented_body(const Work& work) const;
+
+ private:
+  Duration since_began(const Work& work) const;
+
+  std::optional<Duration> lag_;
+  bool queued_;
+  Time hook_ended_;
+  Duration skipped_{};  ///< The part of a hook's wait that the drill left out.
+};
+
+}  // namespace stopdrill

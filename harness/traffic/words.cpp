@@ -1,0 +1,90 @@
+#include "traffic/words.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <boost/container_hash/hash.hpp>
+
+#include "history/thresholds.hpp"
+
+namespace stopdrill {
+namespace {
+
+/// Clocks, dates, UUIDs and base64 each stay one word.
+constexpr auto in_word = [] {
+  std::array<bool, 256> table{};
+  for (unsigned c = 0; c < table.size(); ++c)
+    table.at(c) = c >= 0x80 || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  for (const unsigned char c : std::string_view("-_.:+/=")) table.at(c) = true;
+  return table;
+}();
+
+std::uint32_t hash_of(std::string_view text) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+}
+
+std::uint32_t joined(std::size_t first, std::size_t second) {
+  boost::hash_combine(first, second);
+  return static_cast<std::uint32_t>(first);
+}
+
+}  // namespace
+
+void BodyWords::add(std::string_view bytes) {
+  bytes = bytes.substr(0, threshold::most_body_bytes - size_);
+  size_ += bytes.size();
+  for (const char c : bytes) {
+    if (in_word[static_cast<unsigned char>(c)]) {
+      word_ += c;
+      has_digit_ |= c >= '0' && c <= '9';
+    } else {
+      end_word();
+      plain_ += c;
+      after_quote_ = c == '"';
+    }
+  }
+  flush();
+}
+
+void BodyWords::end_word() {
+  if (word_.empty()) return;
+  plain_ += has_digit_ ? std::string_view("0") : word_;
+  if (const std::uint32_t key = joined(previous_, ':'); after_quote_ && word_[0] == ':' && keep(key, false))
+    keys_ += key;
+  // A lone colon or sign must not come between a key and its value.
+  if (word_.size() > 1 || std::isalnum(static_cast<unsigned char>(word_[0]))) {
+    const std::uint32_t hash = hash_of(word_);
+    ++words_;
+    keep(joined(previous_, hash), has_digit_);
+    if (!has_digit_) keep(previous_ = hash, false);
+  }
+  word_.clear();
+  has_digit_ = false;
+}
+
+bool BodyWords::keep(std::uint32_t hash, bool has_digit) {
+  // 0 and 1 are the judge's own.
+  const Token token = std::max<Token>(hash << 1, 2) | static_cast<Token>(has_digit);
+  return tokens_.size() < threshold::most_tokens && tokens_.insert(token).second;
+}
+
+void BodyWords::flush() {
+  wording_ = static_cast<std::uint32_t>(
+      ::crc32_z(wording_, reinterpret_cast<const Bytef*>(plain_.data()), plain_.size()));
+  plain_.clear();
+}
+
+Tokens BodyWords::finish() {
+  end_word();
+  flush();
+  for (const std::uint32_t whole :
+       {joined('k', keys_), joined('w', words_), joined('s', std::bit_width(size_))})
+    tokens_.insert(whole | 3);
+  Tokens tokens(tokens_.begin(), tokens_.end());
+  std::ranges::sort(tokens);
+  return tokens;
+}
+
+}  // namespace stopdrill

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "history/history.hpp"
+
+namespace stopdrill {
+
+/// Reduces a response body, piece by piece, to what the judge compares. No text of it is kept.
+class BodyWords {
+ public:
+  void add(std::string_view bytes);
+  /// The body is over. Gives a token for each word, for each word with the word before it, for the set of its
+  /// JSON keys, for its number of words, and for its rough size.
+  Tokens finish();
+  /// After `finish`: the CRC-32 of the body with `0` for each word that has a digit.
+  std::uint32_t wording() const { return wording_; }
+
+ private:
+  void end_word();
+  /// Whether it is new.
+  bool keep(std::uint32_t hash, bool has_digit);
+  void flush();
+
+  std::string word_;
+  bool has_digit_ = false;
+  bool after_quote_ = false;
+  std::uint32_t previous_ = 0;  ///< The last word with no digit.
+  std::uint32_t keys_ = 0;
+  std::uint32_t words_ = 0;
+  std::size_t size_ = 0;
+  std::string plain_;  ///< Wording that is not yet in the CRC.
+  std::uint32_t wording_ = 0;
+  std::unordered_set<Token> tokens_;
+};
+
+}  // namespace stopdrill
