@@ -1,4 +1,5 @@
-# One library a folder. Each may use only those that it names, so data flows one way.
+# One library a folder. Each may use only the layers that it names, and those that they may use, so data
+# flows one way. All share one include path, so a script checks their includes during the build.
 function(layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
@@ -7,6 +8,22 @@ function(layer name)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
     add_subdirectory(${name})
   endif()
+
+  set(allowed ${name})
+  foreach(used IN LISTS ARGN)
+    if(used MATCHES "^[a-z_]+$")
+      list(APPEND allowed ${allowed_in_${used}})
+    endif()
+  endforeach()
+  set(allowed_in_${name} ${allowed} PARENT_SCOPE)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${name}/*.hpp)
+  add_custom_command(OUTPUT ${name}.checked
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${name} "-DALLOWED=${allowed}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${name}.checked
+    DEPENDS ${sources} ${headers} check_includes.cmake
+    COMMENT "Checking the includes of ${name}/" VERBATIM)
+  target_sources(${name} PRIVATE ${name}.checked)
 endfunction()
 
 layer(text)
@@ -14,7 +31,7 @@ layer(os text Threads::Threads CURL::libcurl)
 layer(scenario text $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> nlohmann_json::nlohmann_json)
 layer(history scenario OpenSSL::Crypto)
 layer(judge history)
-layer(report history)
+layer(report history os)
 layer(traffic history os OpenSSL::SSL PkgConfig::nghttp2 ZLIB::ZLIB)
 layer(launch history os Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>)
 layer(drill judge launch traffic)
