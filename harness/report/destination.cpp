@@ -11,6 +11,8 @@
 #include <random>
 #include <system_error>
 
+#include "os/fd.hpp"
+
 namespace stopdrill {
 namespace {
 
@@ -35,16 +37,6 @@ std::string_view variable(const char* name) {
   return value ? value : "";
 }
 
-struct File {
-  int descriptor = -1;
-
-  File() = default;
-  File(const File&) = delete;
-  ~File() {
-    if (descriptor >= 0) close(descriptor);
-  }
-};
-
 /// The next version of a file. It has no name until it is complete, so even SIGKILL leaves no part of it.
 class Draft {
  public:
@@ -53,11 +45,11 @@ class Draft {
         temporary_(final_.parent_path() / fmt::format(".stopdrill-{:08x}", std::random_device()())) {
     if (fs::is_directory(final_)) throw std::system_error(std::make_error_code(std::errc::is_a_directory));
     if (fs::exists(final_)) require(access(final_.c_str(), W_OK) == 0);
-    file_.descriptor = open(final_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    file_ = Fd(open(final_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
     // Network and some overlay file systems have no nameless files.
-    named_ = file_.descriptor < 0 && errno == EOPNOTSUPP;
-    if (named_) file_.descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
-    require(file_.descriptor >= 0);
+    named_ = !file_ && errno == EOPNOTSUPP;
+    if (named_) file_ = Fd(open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    require(file_.get() >= 0);
   }
 
   ~Draft() {
@@ -65,12 +57,12 @@ class Draft {
   }
 
   void publish(std::string_view text, mode_t added) {
-    if (struct stat old{}; stat(final_.c_str(), &old) == 0) fchmod(file_.descriptor, old.st_mode | added);
-    require(write_all(file_.descriptor, text));
+    if (struct stat old{}; stat(final_.c_str(), &old) == 0) fchmod(file_.get(), old.st_mode | added);
+    require(write_all(file_.get(), text));
     // A network file system reports a full disk only on close.
-    require(close(dup(file_.descriptor)) == 0);
+    require(close(dup(file_.get())) == 0);
     if (!named_) {
-      const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor);
+      const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
       require(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0);
       named_ = true;
     }
@@ -81,7 +73,7 @@ class Draft {
  private:
   fs::path final_;
   fs::path temporary_;
-  File file_;
+  Fd file_;
   bool named_ = false;
 };
 
@@ -109,9 +101,8 @@ void write_whole(const std::string& path, std::string_view text, bool executable
   if (is_stdout(path)) return require(write_all(STDOUT_FILENO, text));
   if (names_descriptor(path, STDERR_FILENO)) return require(write_all(STDERR_FILENO, text));
   if (!is_stream(path)) return Draft(path, executable ? 0777 : 0666).publish(text, executable ? S_IXUSR : 0);
-  File stream;
-  stream.descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-  require(stream.descriptor >= 0 && write_all(stream.descriptor, text));
+  const Fd stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  require(stream && write_all(stream.get(), text));
 }
 
 bool write_all(int descriptor, std::string_view text) {
