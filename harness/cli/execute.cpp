@@ -9,22 +9,6 @@
 namespace stopdrill {
 namespace {
 
-/// Joins the two layers, neither of which knows the other.
-class ToConsole : public Observer {
- public:
-  explicit ToConsole(Console& console) : console_(console) {}
-
-  void notice(const Scenario& scenario, const std::string& text) override { console_.notice(scenario, text); }
-  void waiting(const Scenario& scenario, const Order& drill, const std::string& what) override {
-    console_.waiting(scenario, drill, what);
-  }
-  void ended(const Scenario& scenario, const Order& drill) override { console_.ended(scenario, drill); }
-  void finished(std::size_t index, const Result& result) override { console_.finished(index, result); }
-
- private:
-  Console& console_;
-};
-
 Verdict verdict_of(const Run& run) {
   Verdict worst = run.interrupted ? Verdict::inconclusive : Verdict::pass;
   for (const Result& result : run.scenarios)
@@ -46,13 +30,12 @@ int execute(const std::vector<Scenario>& scenarios, const Arguments& arguments, 
   arguments.outputs.check();
   const Secrets secrets(scenarios, environ);
   Console console(arguments.outputs, secrets, scenarios.size());
-  ToConsole observer(console);
 
   Run run{.version = STOPDRILL_VERSION,
           .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
           .comparison = comparison};
   const auto began = std::chrono::steady_clock::now();
-  Ran ran = run_scenarios(scenarios, arguments.jobs, observer);
+  Ran ran = run_scenarios(scenarios, arguments.jobs, console);
   run.took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);
   run.scenarios = std::move(ran.results);
   run.interrupted = ran.interrupted;

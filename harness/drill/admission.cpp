@@ -1,13 +1,22 @@
 #include "drill/admission.hpp"
 
 #include <algorithm>
-#include <thread>
 
 namespace stopdrill {
 
+Capacity Capacity::of(const Resources& resources, int jobs) {
+  // Instances mostly wait, so many fit on a processor; each may take a hundred or more of our descriptors.
+  const std::size_t wanted = jobs > 0 ? static_cast<std::size_t>(jobs)
+                                      : std::min({static_cast<std::size_t>(24 * resources.processors),
+                                                  resources.descriptors / 200, most_by_default});
+  const auto allowed = static_cast<std::size_t>(resources.processes / processes_each);
+  return {std::max<std::size_t>(std::min(wanted, allowed), 1),
+          std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(2 * resources.processors), 2)};
+}
+
 bool Admission::has_room(const Needs& needs) const {
   if (needs.alone) return taken_.empty();
-  if (waiting_alone_ > 0 || taken_.size() >= seats_) return false;
+  if (waiting_alone_ > 0 || taken_.size() >= seats()) return false;
 
   // A slow start must not hold up every other scenario: a clash that it hides ends in a try alone.
   const Instant now = Clock::now();
@@ -19,11 +28,9 @@ bool Admission::has_room(const Needs& needs) const {
     return seat.needs.alone || (needs.state && seat.needs.state) ||
            ((needs.ports || needs.first) && may_take_ports);
   };
-  // Starting is what takes the processor, and too many starts at once would blur the others' timing.
-  static const auto most_starting = std::max(2U, std::thread::hardware_concurrency()) * 2;
   return std::ranges::none_of(taken_, clashes) && std::ranges::count_if(taken_, [&](const Seat& seat) {
                                                     return is_starting(seat, 2s);
-                                                  }) < most_starting;
+                                                  }) < capacity_.starting;
 }
 
 Admission::Ticket::Ticket(Admission& admission, Needs needs, const Cancel& cancel) : admission_(admission) {

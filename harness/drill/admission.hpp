@@ -16,6 +16,27 @@ struct Needs {
   bool alone = false;
 };
 
+/// What the machine gives us.
+struct Resources {
+  double processors = 1;
+  std::size_t descriptors = 0;
+  long processes = 0;  ///< How many more processes and threads may be started.
+};
+
+/// How many instances may run at once.
+struct Capacity {
+  static constexpr std::size_t most_by_default = 96;
+  /// Enough for most servers with their workers, threads, hooks and nginx, and for our own threads.
+  static constexpr long processes_each = 64;
+
+  /// `jobs` is the user's choice, or 0.
+  static Capacity of(const Resources& resources, int jobs);
+
+  std::size_t seats = 1;
+  /// Starting is what takes the processor, and too many starts at once would blur the others' timing.
+  std::ptrdiff_t starting = 2;
+};
+
 /// Decides which instances may run side by side, across all scenarios. Any thread may use it.
 class Admission {
   struct Seat {
@@ -26,8 +47,8 @@ class Admission {
   };
 
  public:
-  explicit Admission(std::size_t seats) : seats_(seats) {}
-  std::size_t seats() const { return seats_; }
+  explicit Admission(Capacity capacity) : capacity_(capacity) {}
+  std::size_t seats() const { return capacity_.seats; }
 
   /// The right to run one lifetime.
   class Ticket {
@@ -50,7 +71,7 @@ class Admission {
  private:
   bool has_room(const Needs& needs) const;
 
-  const std::size_t seats_;
+  const Capacity capacity_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Seat> taken_;

@@ -7,6 +7,7 @@
 #include "launch/engine.hpp"
 #include "launch/image.hpp"
 #include "launch/nginx.hpp"
+#include "os/thread.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
@@ -16,6 +17,11 @@ namespace {
 struct Crowded {};
 
 bool has_fixed_port(const Program& program) { return program.port && program.shares_network(); }
+
+bool has_fixed_path(const Scenario& scenario) {
+  return scenario.target.shares_network() && !scenario.unix_socket.empty() &&
+         scenario.unix_socket.find('{') == std::string::npos;
+}
 
 }  // namespace
 
@@ -59,20 +65,17 @@ Recording Campaign::run() {
   } catch (const std::exception& error) {
     fail(error.what());
   }
-  std::unique_lock lock(mutex_);
   for (const Series& series : series_of(scenario_, stop_signal_)) progress_.push_back({series});
-  const bool fixed_ports = has_fixed_port(scenario_.target) ||
+  const bool fixed_ports = has_fixed_port(scenario_.target) || has_fixed_path(scenario_) ||
                            std::ranges::any_of(scenario_.services, has_fixed_port, &Service::program);
   if (fixed_ports) company_ = Company::in_turn;
 
   for (;;) {
-    for (const auto thread : std::exchange(finished_, {})) {
-      thread->join();
-      threads_.erase(thread);
-    }
+    collect();
     if (!cancel_) start_what_can_start();
+    std::unique_lock lock(mutex_);
     if (threads_.empty()) break;
-    changed_.wait(lock);
+    changed_.wait(lock, [&] { return has_changed_; });
   }
   for (Progress& progress : progress_) {
     std::ranges::stable_sort(progress.ended, {}, [](const History& one) {
@@ -85,35 +88,67 @@ Recording Campaign::run() {
   return std::move(result_);
 }
 
+/// Takes what the drills' threads have left for the planning thread.
+void Campaign::collect() {
+  std::unique_lock lock(mutex_);
+  has_changed_ = false;
+  auto recorded = std::exchange(recorded_, {});
+  const auto finished = std::exchange(finished_, {});
+  lock.unlock();
+  for (auto& [progress, history] : recorded) {
+    progress->ended.push_back(std::move(history));
+    progress->stale = true;
+  }
+  for (const auto thread : finished) threads_.erase(thread);
+}
+
 std::size_t Campaign::most_at_once() const {
   if (!has_own_state(scenario_)) return 1;
   if (company_ == Company::side_by_side) return commons_.admission.seats();
   // Companions are slow to start, so the second drill's are started ahead, beside the first instance.
-  return company_ == Company::unknown && seated_ && !scenario_.services.empty() ? 2 : 1;
+  return company_ == Company::unknown && !scenario_.services.empty() ? 2 : 1;
+}
+
+bool Campaign::may_start_another() {
+  const std::lock_guard lock(mutex_);
+  return !awaiting_seat_ && threads_.size() < most_at_once();
 }
 
 void Campaign::start_what_can_start() {
   for (Progress& progress : progress_) {
-    if (threads_.size() >= most_at_once()) return;
-    if (!std::exchange(progress.stale, false)) continue;
-    std::vector<History*> ended;
-    for (History& history : progress.ended) ended.push_back(&history);
-
-    for (const Step& step : plan(scenario_, progress.series, ended, progress.started)) {
-      progress.stale = threads_.size() >= most_at_once();
-      if (progress.stale) break;
-      progress.started.push_back(step.order);
-      const Attempt attempt{&progress, step, needs_of(step.order),
-                            company_ == Company::unknown && !threads_.empty()};
-      const auto thread = threads_.emplace(threads_.end());
-      *thread = std::thread([this, attempt, thread] {
-        see_through(attempt);
-        const std::lock_guard lock(mutex_);
-        finished_.push_back(thread);
-        changed_.notify_one();
-      });
+    if (!may_start_another()) return;
+    if (std::exchange(progress.stale, false)) {
+      std::vector<History*> ended;
+      for (History& history : progress.ended) ended.push_back(&history);
+      progress.planned = plan(scenario_, progress.series, ended, progress.started);
     }
+    if (progress.planned.empty()) continue;
+    start(progress, progress.planned.front());
+    progress.planned.erase(progress.planned.begin());
+    // Its admission wakes us for the next.
+    return;
   }
+}
+
+void Campaign::start(Progress& progress, const Step& step) {
+  progress.started.push_back(step.order);
+  std::unique_lock lock(mutex_);
+  const Attempt attempt{&progress, step, needs_of(step.order), company_ == Company::unknown && running_ > 0};
+  ++running_;
+  awaiting_seat_ = true;
+  lock.unlock();
+
+  const auto thread = threads_.emplace(threads_.end());
+  const auto work = [this, attempt, thread] {
+    see_through(attempt);
+    update([&] {
+      --running_;
+      finished_.push_back(thread);
+    });
+  };
+  *thread = try_thread(work);
+  // At the process limit it runs here, and planning waits.
+  if (!thread->joinable()) work();
 }
 
 Needs Campaign::needs_of(const Order& order) const {
@@ -151,7 +186,7 @@ void Campaign::live(const Attempt& attempt) {
   Brief brief{scenario_,    commons_.guardian, cancel_,
               attempt.step, series.stops,      series.stops ? series.signal : stop_signal_};
   update([&] {
-    seated_ = true;
+    awaiting_seat_ = false;
     brief.roams = roams_;
   });
   brief.waiting = [&](const std::string& what) {
@@ -167,28 +202,40 @@ void Campaign::live(const Attempt& attempt) {
   brief.may_start = [&] {
     const std::lock_guard lock(mutex_);
     if (attempt.ahead && company_ > Company::side_by_side) throw Crowded{};
-    return !attempt.ahead || company_ == Company::side_by_side || threads_.size() == 1;
+    return !attempt.ahead || company_ == Company::side_by_side || running_ == 1;
   };
 
   Lifetime life(brief);
-  try {
-    run_drill(life);
-  } catch (const Error&) {
-    if (!ticket.alone() && life.failed_to_stand()) throw Crowded{};
-    throw;
-  }
+  run_checked(life, ticket);
   History history = life.history();
   history.alone = ticket.alone();
-  update([&] {
-    attempt.progress->ended.push_back(std::move(history));
-    attempt.progress->stale = true;
-  });
+  update([&] { recorded_.emplace_back(attempt.progress, std::move(history)); });
   life.wind_down();
+}
+
+/// Runs the drill. Throws Crowded if other instances may have spoiled it.
+void Campaign::run_checked(Lifetime& life, const Admission::Ticket& ticket) const {
+  const ProcessLimit& limit = commons_.process_limit;
+  const long reached_before = limit.times_reached();
+  const auto was_reached = [&] { return limit.times_reached() != reached_before; };
+  try {
+    run_drill(life);
+    // A target that was refused a thread may have lost requests through no fault of its own.
+    if (was_reached()) throw OutOfProcesses("run even one instance of the target");
+  } catch (const Error& error) {
+    const bool at_limit = was_reached() || dynamic_cast<const OutOfProcesses*>(&error);
+    if (!ticket.alone() && (at_limit || life.failed_to_stand())) throw Crowded{};
+    // A target that dies of a refusal at once may be gone before we see the limit reached.
+    const bool near_limit = life.failed_to_stand() && limit.room() < Capacity::processes_each;
+    if (at_limit || near_limit) throw cannot_run(error.what() + limit.advice(), error.log);
+    throw;
+  }
 }
 
 void Campaign::update(const std::function<void()>& change) {
   const std::lock_guard lock(mutex_);
   change();
+  has_changed_ = true;
   changed_.notify_one();
 }
 

@@ -6,6 +6,7 @@
 #include "drill/admission.hpp"
 #include "drill/lifetime.hpp"
 #include "drill/run.hpp"
+#include "os/process_limit.hpp"
 
 namespace stopdrill {
 
@@ -13,7 +14,8 @@ namespace stopdrill {
 struct Commons {
   const Guardian& guardian;
   Admission& admission;
-  Observer& observer;  ///< Safe to call from any thread.
+  const ProcessLimit& process_limit;
+  Observer& observer;
 };
 
 /// Runs one scenario's drills, each on a thread of its own, so that no drill's work shifts another's clock.
@@ -32,7 +34,8 @@ class Campaign {
     Series series;
     std::vector<Order> started;
     std::deque<History> ended;
-    bool stale = true;  ///< Something has changed since it was last planned.
+    std::vector<Step> planned;  ///< And not yet started.
+    bool stale = true;          ///< Something has changed since it was last planned.
   };
 
   struct Attempt {
@@ -43,11 +46,15 @@ class Campaign {
   };
 
   void check_setup();
+  void collect();
   std::size_t most_at_once() const;
+  bool may_start_another();
   void start_what_can_start();
+  void start(Progress& progress, const Step& step);
   Needs needs_of(const Order& order) const;
   void see_through(const Attempt& attempt);
   void live(const Attempt& attempt);
+  void run_checked(Lifetime& life, const Admission::Ticket& ticket) const;
   /// Changes the state below, and wakes the planning thread.
   void update(const std::function<void()>& change);
   void fail(const std::string& message, std::vector<std::string> log = {});
@@ -57,14 +64,20 @@ class Campaign {
   Cancel& cancel_;
   Signal stop_signal_{};
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  // Only the planning thread uses these. Planning judges the histories, which is too slow for the lock.
   std::deque<Progress> progress_;
-  std::list<std::thread> threads_;
-  std::vector<std::list<std::thread>::iterator> finished_;
+  std::list<std::jthread> threads_;
+
+  std::mutex mutex_;  ///< Guards all that follows.
+  std::condition_variable changed_;
+  bool has_changed_ = false;
+  std::vector<std::pair<Progress*, History>> recorded_;
+  std::vector<std::list<std::jthread>::iterator> finished_;
+  int running_ = 0;
+  /// The newest drill has not been admitted yet. No other starts meanwhile: it would only be one more idle
+  /// thread under the process limit, or take the seat of a first instance that it has to wait for.
+  bool awaiting_seat_ = false;
   Company company_ = Company::unknown;
-  bool seated_ =
-      false;  ///< The first lifetime has been admitted, so one that waits for it cannot keep it out.
   bool roams_ = false;
   Recording result_;
 };

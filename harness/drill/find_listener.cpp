@@ -25,6 +25,23 @@ std::string list_of(const std::vector<Address>& addresses) {
   return text;
 }
 
+/// Nothing shows what it listens on, so it must listen where it was told to.
+Found await_connection(Lifetime& life, Instance& instance, const std::string& path,
+                       const std::string& wanted) {
+  const Address listener =
+      path.empty() ? Address{.host = "0.0.0.0", .port = instance.port()} : Address::unix_path(path);
+  const Duration timeout = life.scenario.start_timeout;
+  const bool accepted = life.loop.within(
+      timeout, [&] { return instance.ending() || instance.accepts(listener); }, 10ms);
+  life.check_alive(instance);
+  if (!accepted)
+    throw cannot_run("the target did not listen on " + wanted + " within " + show(timeout) +
+                         ". Its sockets cannot be seen from here, so if it listens elsewhere, say where with "
+                         "--port or --unix-socket",
+                     instance.log().tail());
+  return {listener, instance.reach(listener)};
+}
+
 }  // namespace
 
 Found find_listener(Lifetime& life, Place& place, Instance& instance) {
@@ -42,18 +59,19 @@ Found find_listener(Lifetime& life, Place& place, Instance& instance) {
   const Duration patience = life.brief.roams ? 0ms : told ? 3s : 700ms;
 
   life.brief.waiting("the target to listen on " + wanted);
+  Sockets* const sockets = instance.sockets();
+  if (!sockets) return await_connection(life, instance, path, wanted);
   const Instant began = Clock::now();
   Instant changed = began;
   Instant next_scan = began;
   std::vector<Address> open;
   for (;;) {
     const Instant now = Clock::now();
-    Sockets* sockets = instance.sockets();
-    if (sockets) sockets->refresh();
+    sockets->refresh();
     // A look at one port costs microseconds; a look through every process's descriptors does not.
-    if (now >= next_scan || (sockets && sockets->listening({.port = instance.port()}))) {
+    if (now >= next_scan || sockets->listening({.port = instance.port()})) {
       // It would take processor time from the target's start, so it is rare where the cheap look will do.
-      const bool expected = sockets && path.empty() && !life.brief.roams;
+      const bool expected = path.empty() && !life.brief.roams;
       next_scan = now + std::clamp<Clock::duration>((now - began) / 10, expected ? 25ms : 2ms, 50ms);
       if (auto seen = distinct(instance.listeners()); seen != open) {
         open = std::move(seen);

@@ -7,36 +7,17 @@
 
 #include "drill/campaign.hpp"
 #include "judge/judge.hpp"
+#include "launch/engine.hpp"
+#include "os/processors.hpp"
+#include "os/thread.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// Passes calls on one at a time.
-class Serialized : public Observer {
- public:
-  explicit Serialized(Observer& inner) : inner_(inner) {}
-  void notice(const Scenario& scenario, const std::string& text) override {
-    call(&Observer::notice, scenario, text);
-  }
-  void waiting(const Scenario& scenario, const Order& drill, const std::string& what) override {
-    call(&Observer::waiting, scenario, drill, what);
-  }
-  void ended(const Scenario& scenario, const Order& drill) override {
-    call(&Observer::ended, scenario, drill);
-  }
-  void finished(std::size_t index, const Result& result) override {
-    call(&Observer::finished, index, result);
-  }
-
- private:
-  void call(auto method, const auto&... arguments) {
-    const std::lock_guard lock(mutex_);
-    (inner_.*method)(arguments...);
-  }
-
-  Observer& inner_;
-  std::mutex mutex_;
-};
+/// After an interrupt, how long the Docker engine has to answer our calls, and how long the guardian has to
+/// remove what is then left.
+constexpr Duration engine_patience = 3s;
+constexpr Duration guardian_patience = 10s;
 
 /// Takes INT, TERM and HUP through a descriptor. They stay blocked afterwards, so that the reports get
 /// written.
@@ -53,55 +34,75 @@ Fd catch_interrupts() {
   return checked(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for interrupts");
 }
 
-/// Instances mostly wait, so many fit on a core; each may take a hundred or more of our descriptors.
-std::size_t default_seats() {
-  return std::clamp<std::size_t>(
-      std::min<std::size_t>(std::size_t{24} * std::thread::hardware_concurrency(), descriptor_limit() / 200),
-      1, 96);
-}
+using Finish = std::function<void(std::size_t index, const Recording& recording)>;
 
-}  // namespace
-
-Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& observer) {
+/// Gives the signal that interrupted it, if one did. Throws OutOfProcesses if no scenario could be started.
+std::optional<Signal> run_all(const std::vector<Scenario>& scenarios, int jobs, ProcessLimit& process_limit,
+                              Observer& observer, const Finish& finish) {
   const Fd interrupts = catch_interrupts();
   // The guardian comes first: targets get its descriptor limit, not the one that we raise.
-  const Guardian guardian;
+  Guardian guardian;
   raise_descriptor_limit();
   reserve_descriptors(std::min<std::size_t>(descriptor_limit(), 1 << 16));
   // A thread's heap otherwise grows by one system call a page, which is 5% of getting 10,000 requests in
   // flight.
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_TOP_PAD, 4 << 20);
-  Admission admission(jobs > 0 ? static_cast<std::size_t>(jobs) : default_seats());
-  Serialized serialized(observer);
-  const Commons commons{guardian, admission, serialized};
+  Admission admission(Capacity::of({usable_processors(), descriptor_limit(), process_limit.room()}, jobs));
+  const Commons commons{guardian, admission, process_limit, observer};
 
-  Ran ran{std::vector<Result>(scenarios.size())};
   std::deque<Cancel> cancels(scenarios.size());
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> left = scenarios.size();
   const Fd all_done = checked(::eventfd(0, EFD_CLOEXEC), "start the run");
   const auto work = [&] {
     for (std::size_t index = next++; index < scenarios.size(); index = next++) {
-      const Result& result = ran.results[index] =
-          judge(Campaign(commons, scenarios[index], cancels[index]).run());
-      serialized.finished(index, result);
+      finish(index, Campaign(commons, scenarios[index], cancels[index]).run());
       if (--left == 0) ::eventfd_write(all_done.get(), 1);
     }
   };
 
   Loop loop;
   Watch woken(loop, all_done.get(), Watch::readable, [&woken](auto) { woken.want(Watch::none); });
+  std::optional<Signal> interrupt;
+  Instant leave_at = Instant::max();
   const Watch interrupted(loop, interrupts.get(), Watch::readable, [&](auto) {
     signalfd_siginfo caught{};
-    if (::read(interrupts.get(), &caught, sizeof caught) <= 0) return;
-    ran.interrupted = ran.interrupted.value_or(static_cast<Signal>(caught.ssi_signo));
+    if (::read(interrupts.get(), &caught, sizeof caught) <= 0 || interrupt) return;
+    interrupt = static_cast<Signal>(caught.ssi_signo);
     for (Cancel& cancel : cancels) cancel = true;
+    Engine::give_up_at(Clock::now() + engine_patience);
+    leave_at = Clock::now() + guardian_patience;
   });
+
   std::vector<std::jthread> workers(std::min(scenarios.size(), admission.seats()));
-  for (std::jthread& worker : workers) worker = std::jthread(work);
-  loop.until([&] { return left == 0; }, Instant::max(), 1h);
+  for (std::jthread& worker : workers) worker = try_thread(work);
+  if (left > 0 && std::ranges::none_of(workers, &std::jthread::joinable))
+    throw OutOfProcesses("start a thread");
+  const auto is_over = [&] {
+    process_limit.poll();
+    return left == 0;
+  };
+  loop.until(is_over, Instant::max(), process_limit.needs_polling() ? 10ms : Duration(1h));
   workers.clear();
+  guardian.finish(loop, [&] { return Clock::now() >= leave_at; });
+  return interrupt;
+}
+
+}  // namespace
+
+Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& observer) {
+  Ran ran{std::vector<Result>(scenarios.size())};
+  const auto finish = [&](std::size_t index, const Recording& recording) {
+    observer.finished(index, ran.results[index] = judge(recording));
+  };
+  ProcessLimit process_limit(Capacity::processes_each * std::max<long>(jobs, Capacity::most_by_default));
+  try {
+    ran.interrupted = run_all(scenarios, jobs, process_limit, observer, finish);
+  } catch (const OutOfProcesses& error) {
+    for (std::size_t index = 0; index < scenarios.size(); ++index)
+      finish(index, {.scenario = scenarios[index], .error = error.what() + process_limit.advice()});
+  }
   return ran;
 }
 

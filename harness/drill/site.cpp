@@ -72,6 +72,7 @@ Address Site::start(const Service& service) {
   Address listener{.host = service.program.image.empty() ? "127.0.0.1" : "0.0.0.0", .port = instance.port()};
   const auto is_ready = [&] {
     if (!service.ready_log.empty()) return *logged;
+    if (!instance.sockets()) return instance.accepts(listener);
     for (const Socket& socket : instance.listeners())
       if (socket.local.port == instance.port()) {
         // A client that is given `{NAME.host}` should not have to bracket it.

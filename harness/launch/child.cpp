@@ -13,6 +13,8 @@
 #include <sstream>
 
 #include "launch/keeper.hpp"
+#include "os/port.hpp"
+#include "os/process_limit.hpp"
 #include "os/processes.hpp"
 #include "text/error.hpp"
 
@@ -99,6 +101,11 @@ Address local_address(const Address& listener) {
 Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd_(program.cwd) {
   port_ = program.port.value_or(0);
   const std::string what = "start " + program.command.at(0);
+  // With no socket table to look in, only this keeps us from testing a stranger on that port.
+  if (const Address address{.port = port_};
+      port_ && !Sockets::give_evidence() && accepts_connections(address))
+    throw cannot_run("another process already listens on " + address.text() +
+                     ": stop it, or choose another --port");
   {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to(what);
@@ -111,9 +118,11 @@ Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd
     guardian.start_keeper(command_file(program).get(), their_output.get(), their_line.get());
   }
 
+  // If the guardian cannot fork a keeper, the line closes with no note.
   KeeperNote note{.value = EAGAIN};
   ::recv(line_.get(), &note, sizeof note, 0);
   if (note.kind != KeeperNote::started) {
+    if (note.value == EAGAIN) throw OutOfProcesses(what);
     errno = note.value;
     fail_to(what + (note.value == ENOENT
                         ? " (the interpreter on its #! line is missing, or that line ends in CR)"
@@ -121,27 +130,30 @@ Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd
   }
   pid_ = note.value;
   keeper_ = note.keeper;
-  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) { read_note(); });
+  keeper_adopts_orphans_ = note.subreaper;
+  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) {
+    if (!read_note()) on_line_closed();
+  });
   output_watch_.emplace(loop, output_.get(), Watch::readable, [this](auto) { read_output(); });
 }
 
 Child::~Child() {
   log_.on_line = nullptr;
   ::shutdown(line_.get(), SHUT_WR);
-  // Its ports and files are free only once the keeper has closed the line.
+  // Its ports and files are free only once the keeper has finished.
   pollfd note{line_.get(), POLLIN, 0};
-  while (!gone_ && ::poll(&note, 1, -1) > 0) read_note();
+  while (!gone_ && ::poll(&note, 1, -1) > 0 && read_note()) {
+  }
 }
 
-void Child::read_note() {
+bool Child::read_note() {
   KeeperNote note;
   const ssize_t size = ::recv(line_.get(), &note, sizeof note, MSG_DONTWAIT);
-  if (size < 0) return;
+  if (size < 0) return true;
   read_log();
-  if (size == 0) {
-    gone_ = Clock::now();
-    // Without a note, someone killed the keeper, and the child died with it.
-    if (!ending_) ending_ = {*gone_, {.signal = Signal::kill}};
+  if (size == 0) return false;
+  if (note.kind == KeeperNote::finished) {
+    gone_ = note.at;
     line_watch_.reset();
     log_.end();
   } else if (WIFEXITED(note.value)) {
@@ -149,6 +161,16 @@ void Child::read_note() {
   } else {
     ending_ = {note.at, {.signal = Signal{WTERMSIG(note.value)}}};
   }
+  return true;
+}
+
+/// The keeper did not finish, and the child dies with its keeper. That is not the child's fault.
+void Child::on_line_closed() {
+  line_watch_.reset();
+  throw cannot_run(
+      "something killed drill-keeper, the process with which stopdrill watches a program. Look for a "
+      "shortage of memory, or a script that kills its parent",
+      log_.tail());
 }
 
 bool Child::read_output() {
@@ -167,27 +189,40 @@ void Child::read_log() {
 
 void Child::signal(Signal signal, Reach reach) {
   if (reach == Reach::tree)
-    for (const int pid : pids()) ::kill(pid, static_cast<int>(signal));
+    for (const int pid : pids()) send(pid, signal);
   else if (!ending_)
-    ::kill(pid_, static_cast<int>(signal));
+    send(pid_, signal);
+}
+
+void Child::send(int pid, Signal signal) {
+  if (::kill(pid, static_cast<int>(signal)) == 0 || errno == ESRCH || status_of(pid).state == 'Z') return;
+  throw cannot_run("stopdrill is not allowed to send SIG" + name_of(signal) + " to `" + command_of(pid) +
+                       "`. If that runs as another user, run stopdrill as that user",
+                   log_.tail());
 }
 
 std::vector<int> Child::pids() {
   if (gone_) return {};
   auto found = descendants_of(keeper_);
+  if (!keeper_adopts_orphans_)
+    for (const int pid : members_of_session(pid_))
+      if (!std::ranges::count(found, pid)) found.push_back(pid);
   std::stable_partition(found.begin(), found.end(), [&](int pid) { return pid == pid_; });
   return found;
 }
 
 Sockets* Child::sockets() {
-  if (!sockets_) sockets_ = Sockets::of();
+  if (!sockets_ && Sockets::give_evidence()) sockets_ = Sockets::of();
   return sockets_.get();
 }
 
 std::vector<Socket> Child::listeners() {
+  if (!sockets()) return {};
   auto all = sockets()->listeners();
   return held_by(pids(), std::move(all), port_);
 }
+
+bool Child::accepts(const Address& listener) { return accepts_connections(reach(listener)); }
 
 Address Child::reach(const Address& listener) {
   if (!listener.is_unix()) return local_address(listener);

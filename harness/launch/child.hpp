@@ -17,15 +17,20 @@ class Child : public Instance {
   Sockets* sockets() override;
   std::vector<Socket> listeners() override;
   Address reach(const Address& listener) override;
+  bool accepts(const Address& listener) override;
   void read_log() override;
 
  private:
-  void read_note();
+  /// False once the line has closed.
+  bool read_note();
+  void on_line_closed();
+  void send(int pid, Signal signal);
   bool read_output();
 
   std::string cwd_;
   int pid_ = 0;
   int keeper_ = 0;
+  bool keeper_adopts_orphans_ = true;
   Fd line_;
   Fd output_;
   std::optional<Watch> line_watch_;

@@ -1,18 +1,29 @@
 #include "launch/container.hpp"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "launch/child.hpp"
 #include "launch/image.hpp"
+#include "os/cgroup.hpp"
 #include "os/folder.hpp"
+#include "os/port.hpp"
 #include "os/processes.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
+namespace {
 using nlohmann::json;
+
+/// Under another runtime, such as gVisor's runsc or Kata, the pid that the engine gives is a sandbox's, and
+/// the container's processes and sockets exist only inside that. Podman says `oci`.
+bool runs_on_our_kernel(const std::string& runtime) {
+  constexpr std::array known{"runc", "crun", "youki", "nvidia"};
+  return runtime.empty() || runtime == "oci" ||
+         std::ranges::any_of(known, [&](const char* name) { return runtime.find(name) != runtime.npos; });
+}
+
+}  // namespace
 
 Container::Stream::Stream(Transfers& transfers, const std::string& path, const std::string& body,
                           Engine::Sink sink)
@@ -29,9 +40,9 @@ Container::Claim::Claim(const Guardian& guardian)
 
 Container::Claim::~Claim() {
   try {
-    Engine::current().remove(name);
+    if (Engine::current().remove(name) == Engine::Removal::failed) entry.leave_to_guardian();
   } catch (const Error&) {
-    return;  // The engine has gone, which the drill reports.
+    entry.leave_to_guardian();
   }
 }
 
@@ -43,13 +54,7 @@ Container::Container(Loop& loop, const Guardian& guardian, const Program& progra
       transfers_(loop) {
   port_ = program.port.value_or(0);
   address_ = Address::resolve(engine_.host(), 0);
-  const std::string publish_on = engine_.is_local() ? "" : address_.is_loopback() ? "127.0.0.1" : "0.0.0.0";
-  {
-    const std::string spec = container_spec(program, publish_on);
-    const Guardian::Entry unborn(guardian, Litter::unborn_container, claim_.name);
-    engine_.ask("create a container of " + program.image, "POST", "/containers/create?name=" + claim_.name,
-                spec);
-  }
+  create(guardian, program);
 
   // Both begin before the start, so that a container which ends at once is still heard.
   output_ = std::make_unique<Stream>(
@@ -65,8 +70,24 @@ Container::Container(Loop& loop, const Guardian& guardian, const Program& progra
 
 Container::~Container() = default;
 
+void Container::create(const Guardian& guardian, const Program& program) {
+  const std::string publish_on = engine_.is_local() ? "" : address_.is_loopback() ? "127.0.0.1" : "0.0.0.0";
+  const std::string spec = container_spec(program, publish_on);
+  Guardian::Entry unborn(guardian, Litter::unborn_container, claim_.name);
+  Engine::Reply reply;
+  try {
+    reply = engine_.call("POST", "/containers/create?name=" + claim_.name, spec);
+  } catch (const Error&) {
+    unborn.leave_to_guardian();
+    throw;
+  }
+  id_ = reply.require("create a container of " + program.image).value("Id", "");
+}
+
+json Container::inspect() const { return engine_.ask("inspect the container", "GET", path("json")); }
+
 void Container::locate() {
-  json found = engine_.ask("inspect the container", "GET", path("json"));
+  json found = inspect();
   json& network = found["NetworkSettings"];
   if (!engine_.is_local()) {
     for (const json& binding : network["Ports"][std::to_string(port_) + "/tcp"])
@@ -75,13 +96,27 @@ void Container::locate() {
   }
   address_.host.clear();
   for (const json& attachment : network["Networks"]) address_.host = attachment.value("IPAddress", "");
-  pid_ = found["State"].value("Pid", 0);
-  if (pid_ == 0) return;
-  sockets_ = Sockets::of(pid_);
-  // The engine tells of the exit only after its own clean-up; the kernel tells at once.
-  process_ = Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
+  was_running_ = found["State"].value("Running", false);
+  known_address_.emplace(address_.host);
+  if (runs_on_our_kernel(found["HostConfig"].value("Runtime", ""))) watch(found["State"].value("Pid", 0));
+}
+
+/// The engine numbers processes as its own PID namespace does. If we run in a container with the engine's
+/// socket mounted, the same number may be a stranger's here.
+bool Container::holds(int pid) const {
+  return pid > 0 && !id_.empty() && cgroups_of(pid).find(id_) != std::string::npos;
+}
+
+void Container::watch(int pid) {
+  // The handle comes before the check, so that it cannot be of a later process with that pid.
+  ProcessHandle process(pid);
+  if (!holds(pid)) return;
+  pid_ = pid;
+  process_ = std::move(process);
+  if (Sockets::give_evidence()) sockets_ = Sockets::of(pid_);
   if (!process_) return;
-  process_watch_.emplace(loop_, process_.get(), Watch::readable, [this](auto) {
+  // The engine tells of the exit only after its own clean-up; the kernel tells at once.
+  process_watch_.emplace(loop_, process_.descriptor(), Watch::readable, [this](auto) {
     died_ = Clock::now();
     process_watch_.reset();
   });
@@ -92,27 +127,46 @@ void Container::note_ending() {
   const json status = json::parse(status_, nullptr, false);
   if (!status.contains("StatusCode")) throw cannot_run("lost the Docker engine while a container ran");
   Exit exit{.code = status["StatusCode"].get<int>()};
-  if (exit.code != 0)
-    exit.out_of_memory =
-        engine_.ask("inspect the container", "GET", path("json"))["State"].value("OOMKilled", false);
+  if (exit.code != 0) exit.out_of_memory = inspect()["State"].value("OOMKilled", false);
   log_.end();
+  known_address_.reset();
   gone_ = died_.value_or(Clock::now());
   ending_ = {*gone_, exit};
 }
 
 void Container::signal(Signal signal, Reach reach) {
-  if (died_ || ending_) return;
-  const int number = static_cast<int>(signal);
-  // The same kill(2) that the engine would make, some milliseconds sooner.
-  if (pid_ != 0 && ::kill(pid_, 0) == 0) {
-    for (const int pid : reach == Reach::tree ? pids() : std::vector{pid_}) ::kill(pid, number);
-    return;
-  }
+  if (!died_ && !ending_ && !signal_directly(signal, reach)) signal_through_engine(signal, reach);
+}
+
+/// The same signal that the engine would send, some milliseconds sooner. False if we may not send it.
+bool Container::signal_directly(Signal signal, Reach reach) {
+  if (!process_ || !process_.signal(0)) return false;
+  std::vector<ProcessHandle> others;
+  if (reach == Reach::tree)
+    for (const int pid : descendants_of(pid_)) {
+      ProcessHandle other(pid);
+      if (!holds(pid)) continue;
+      if (!other.signal(0)) return false;
+      others.push_back(std::move(other));
+    }
+  const auto send = [&](const ProcessHandle& process) {
+    if (!process.signal(static_cast<int>(signal)))
+      fail_to("send SIG" + name_of(signal) + " to the container");
+  };
+  send(process_);
+  std::ranges::for_each(others, send);
+  return true;
+}
+
+void Container::signal_through_engine(Signal signal, Reach reach) {
+  const std::string number = std::to_string(static_cast<int>(signal));
   if (reach == Reach::tree && signal != Signal::kill)
-    if (const auto failure =
-            execute({"/bin/sh", "-c", "kill -" + std::to_string(number) + " -1; true"}, Clock::now() + 10s))
+    if (const auto failure = execute({"/bin/sh", "-c", "kill -" + number + " -1; true"}, Clock::now() + 10s))
       throw cannot_run("cannot signal every process of the container: /bin/sh " + *failure);
-  engine_.call("POST", path("kill?signal=" + std::to_string(number)));
+  const Engine::Reply reply = engine_.call("POST", path("kill?signal=" + number));
+  // The engine also refuses to signal a container that has just ended.
+  if (reply.status >= 300 && inspect()["State"].value("Running", false))
+    reply.require("send SIG" + name_of(signal) + " to the container");
 }
 
 std::vector<int> Container::pids() {
@@ -123,7 +177,6 @@ std::vector<int> Container::pids() {
 }
 
 std::vector<Socket> Container::listeners() {
-  if (!engine_.is_local()) return {{.local = {.host = "0.0.0.0", .port = port_}}};
   if (!sockets_) return {};
   auto all = sockets_->listeners();
   if (host_network_) return held_by(pids(), std::move(all), port_);
@@ -132,10 +185,19 @@ std::vector<Socket> Container::listeners() {
   return all;
 }
 
+bool Container::accepts(const Address& listener) {
+  // A published port would accept at once, whatever the server does.
+  if (!engine_.is_local()) return true;
+  // One that ended at once has no address. The engine will soon report its end.
+  return was_running_ && accepts_connections(reach(listener));
+}
+
 Address Container::reach(const Address& listener) {
   if (!engine_.is_local()) return address_;
+  // Out of sight, a Unix socket can be reached only in a folder that is mounted at the same path.
   if (listener.is_unix())
-    return Address::unix_path("/proc/" + std::to_string(pid_) + "/root" + listener.host);
+    return pid_ == 0 ? listener
+                     : Address::unix_path("/proc/" + std::to_string(pid_) + "/root" + listener.host);
   if (host_network_) return local_address(listener);
   if (listener.is_loopback())
     throw cannot_run(

@@ -1,13 +1,16 @@
 #pragma once
 
+#include "launch/container_address.hpp"
 #include "launch/engine.hpp"
 #include "launch/frames.hpp"
 #include "launch/instance.hpp"
+#include "os/process_handle.hpp"
 
 namespace stopdrill {
 
 /// A container of our own making. On a local engine it is reached at its own address and watched in its
 /// own namespace, because Docker's port proxy accepts too early and turns resets into clean closes.
+/// Its processes and sockets are out of sight unless they are proved to be its own, on our kernel.
 class Container : public Instance {
  public:
   Container(Loop& loop, const Guardian& guardian, const Program& program);
@@ -18,6 +21,7 @@ class Container : public Instance {
   Sockets* sockets() override { return sockets_.get(); }
   std::vector<Socket> listeners() override;
   Address reach(const Address& listener) override;
+  bool accepts(const Address& listener) override;
   bool shares_network() const override { return host_network_; }
 
   /// Runs a command inside it. Gives how it failed, or nothing if it exited 0 by the deadline.
@@ -49,17 +53,26 @@ class Container : public Instance {
   };
 
   std::string path(const std::string& verb) const { return "/containers/" + claim_.name + "/" + verb; }
+  void create(const Guardian& guardian, const Program& program);
+  nlohmann::json inspect() const;
   void locate();
+  void watch(int pid);
+  bool holds(int pid) const;
+  bool signal_directly(Signal signal, Reach reach);
+  void signal_through_engine(Signal signal, Reach reach);
   void note_ending();
 
   Loop& loop_;
   const Engine& engine_;
   Claim claim_;
   bool host_network_;
-  int pid_ = 0;
+  std::string id_;
+  bool was_running_ = false;  ///< Just after its start.
+  int pid_ = 0;               ///< 0 if it is out of sight.
   Address address_;
+  std::optional<ContainerAddress> known_address_;
   std::unique_ptr<Sockets> sockets_;
-  Fd process_;
+  ProcessHandle process_;
   std::optional<Watch> process_watch_;
   std::optional<Instant> died_;
   Frames frames_;

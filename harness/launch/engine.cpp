@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <thread>
 
 #include "os/fd.hpp"
@@ -23,6 +24,19 @@ std::string variable(const char* name, const std::string& otherwise = "") {
 json object_in(const std::string& text) {
   json value = json::parse(text, nullptr, false);
   return value.is_object() ? value : json::object();
+}
+
+std::atomic<Instant> last_moment = Instant::max();
+
+/// libcurl calls the progress function at least once a second, also while nothing arrives.
+CURLcode perform(Easy& easy, std::chrono::seconds patience) {
+  const curl_xferinfo_callback progress = [](void*, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    return static_cast<int>(Clock::now() >= last_moment.load());
+  };
+  easy.set(CURLOPT_XFERINFOFUNCTION, progress);
+  easy.set(CURLOPT_NOPROGRESS, 0L);
+  easy.set(CURLOPT_TIMEOUT, static_cast<long>(patience.count()));
+  return curl_easy_perform(easy.get());
 }
 
 /// The address and the certificates' folder, found in the order that the docker command uses.
@@ -51,6 +65,8 @@ const Engine& Engine::current() {
   return engine;
 }
 
+void Engine::give_up_at(Instant deadline) { last_moment = deadline; }
+
 Engine::Engine() {
   std::tie(endpoint_, certificates_) = find_engine();
   if (endpoint_.starts_with("tcp://")) {
@@ -66,8 +82,7 @@ Engine::Engine() {
   Easy ping;
   Sink ignore = [](std::string_view) {};
   prepare(ping, "GET", "/_ping", "", ignore);
-  ping.set(CURLOPT_TIMEOUT, 20L);
-  const CURLcode code = curl_easy_perform(ping.get());
+  const CURLcode code = perform(ping, 20s);
   curl_header* newest = nullptr;
   if (curl_easy_header(ping.get(), "Api-Version", 0, CURLH_HEADER, -1, &newest) != CURLHE_OK) {
     if (endpoint_.starts_with("unix://") && ::access(endpoint_.c_str() + 7, W_OK) != 0 && errno == EACCES)
@@ -119,8 +134,7 @@ Engine::Reply Engine::call(const char* method, const std::string& path, const st
   Sink keep = [&](std::string_view bytes) { reply.body += bytes; };
   Easy easy;
   prepare(easy, method, path, body, keep);
-  easy.set(CURLOPT_TIMEOUT, 120L);
-  if (const CURLcode code = curl_easy_perform(easy.get()))
+  if (const CURLcode code = perform(easy, 120s))
     throw cannot_run("lost the Docker engine at " + endpoint_ + ": " + curl_easy_strerror(code));
   reply.status = easy.info(CURLINFO_RESPONSE_CODE);
   return reply;
@@ -128,26 +142,38 @@ Engine::Reply Engine::call(const char* method, const std::string& path, const st
 
 json Engine::ask(const std::string& what, const char* method, const std::string& path,
                  const std::string& body) const {
-  const Reply reply = call(method, path, body);
-  if (reply.status >= 300) throw cannot_run("cannot " + what + ": " + reply.message());
-  return object_in(reply.body);
+  return call(method, path, body).require(what);
+}
+
+json Engine::Reply::require(const std::string& what) const {
+  if (status >= 300) throw cannot_run("cannot " + what + ": " + message());
+  return object_in(body);
 }
 
 std::string Engine::Reply::message() const { return object_in(body).value("message", body); }
 
-bool Engine::remove(const std::string& name) const {
-  return call("DELETE", "/containers/" + name + "?force=1&v=1").status < 300;
+Engine::Removal Engine::remove(const std::string& name) const {
+  const long status = call("DELETE", "/containers/" + name + "?force=1&v=1").status;
+  return status < 300 ? Removal::done : status == 404 ? Removal::no_such_container : Removal::failed;
 }
 
 void remove_abandoned(const std::vector<std::string>& names, const std::vector<std::string>& unborn) noexcept
     try {
-  // The engine finishes a creation whose caller has died, so a name unknown now may yet appear.
-  std::vector<std::string> awaited;
-  for (const std::string& name : names)
-    if (!Engine::current().remove(name) && std::ranges::count(unborn, name)) awaited.push_back(name);
-  for (const Instant deadline = Clock::now() + 30s; !awaited.empty() && Clock::now() < deadline;) {
+  std::set<std::string> left(names.begin(), names.end());
+  left.insert(unborn.begin(), unborn.end());
+  const Instant began = Clock::now();
+  const auto is_settled = [&](const std::string& name) {
+    const Engine::Removal removal = Engine::current().remove(name);
+    // A removal fails while another is under way, or while a mount is still busy.
+    if (removal == Engine::Removal::failed) return Clock::now() - began > 5s;
+    // The engine finishes a creation whose caller has gone, so a name unknown now may yet appear.
+    return removal == Engine::Removal::done || !std::ranges::count(unborn, name) ||
+           Clock::now() - began > 30s;
+  };
+  for (;;) {
+    std::erase_if(left, is_settled);
+    if (left.empty()) return;
     std::this_thread::sleep_for(100ms);
-    std::erase_if(awaited, [](const std::string& name) { return Engine::current().remove(name); });
   }
 } catch (const std::exception&) {
   return;  // Nobody is left to tell.

@@ -19,9 +19,14 @@ class Engine {
     std::string body;
     /// The engine's own words for a failure.
     std::string message() const;
+    /// Its JSON object. A failure throws "cannot WHAT: ...".
+    nlohmann::json require(const std::string& what) const;
   };
 
-  /// Blocks. Throws only if the engine cannot be reached.
+  /// After an interrupt: every call that is unanswered at that time fails, on any thread.
+  static void give_up_at(Instant deadline);
+
+  /// Blocks. Throws only if the engine cannot be reached, or does not answer in time.
   Reply call(const char* method, const std::string& path, const std::string& body = "") const;
   /// The same, but a failure throws "cannot WHAT: ...".
   nlohmann::json ask(const std::string& what, const char* method, const std::string& path,
@@ -36,8 +41,9 @@ class Engine {
   /// Where its published ports are.
   const std::string& host() const { return host_; }
 
-  /// Removes a container of ours; false if the engine has none of that name.
-  bool remove(const std::string& name) const;
+  enum class Removal { done, no_such_container, failed };
+  /// Removes a container of ours. Throws as `call` does.
+  Removal remove(const std::string& name) const;
 
  private:
   Engine();
@@ -49,8 +55,8 @@ class Engine {
   bool local_ = false;
 };
 
-/// For the guardian: removes the containers of a harness that has died. It was still making the `unborn`
-/// among them.
+/// For the guardian: removes the containers that the harness did not. The engine may still be making the
+/// `unborn` ones.
 void remove_abandoned(const std::vector<std::string>& names, const std::vector<std::string>& unborn) noexcept;
 
 }  // namespace stopdrill

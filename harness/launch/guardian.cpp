@@ -17,6 +17,7 @@
 #include "launch/engine.hpp"
 #include "launch/keeper.hpp"
 #include "os/folder.hpp"
+#include "os/process_limit.hpp"
 #include "os/processes.hpp"
 
 namespace stopdrill {
@@ -70,6 +71,9 @@ void stand_apart(int socket) {
     text.resize(static_cast<std::size_t>(size));
     if (text[0] == remember) litter.insert(text.substr(1));
     if (text[0] == forget) litter.erase(text.substr(1));
+    // Before the fork, since a keeper counts against the process limit until it is reaped.
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
     if (const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header)) {
       Descriptors fds{};
       std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
@@ -78,8 +82,6 @@ void stand_apart(int socket) {
         keep(fds[0], fds[1], fds[2]);
       }
       for (const int fd : fds) ::close(fd);
-    }
-    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
     }
   }
 
@@ -100,13 +102,25 @@ Guardian::Guardian() {
   socket_ = Fd(ends[0]);
   const Fd theirs(ends[1]);
   pid_ = ::fork();
+  if (pid_ < 0 && errno == EAGAIN) throw OutOfProcesses("start the guardian");
   if (pid_ < 0) fail_to("start the guardian");
   if (pid_ == 0) guard(theirs.get());
 }
 
 Guardian::~Guardian() {
   socket_ = Fd();
-  ::waitpid(pid_, nullptr, 0);
+  if (pid_ != 0) ::waitpid(pid_, nullptr, 0);
+}
+
+void Guardian::finish(Loop& loop, const std::function<bool()>& give_up) {
+  ::shutdown(socket_.get(), SHUT_WR);
+  bool ended = false;
+  Watch closed(loop, socket_.get(), Watch::readable, [&](auto) {
+    ended = true;
+    closed.want(Watch::none);
+  });
+  loop.until([&] { return ended || give_up(); });
+  if (!ended) pid_ = 0;
 }
 
 void Guardian::start_keeper(int command, int output, int line) const {
@@ -126,7 +140,9 @@ Guardian::Entry::Entry(const Guardian& guardian, Litter kind, const std::string&
   if (!tell(guardian_.socket_, remember + item_)) fail_to("reach the guardian process");
 }
 
-Guardian::Entry::~Entry() { tell(guardian_.socket_, forget + item_); }
+Guardian::Entry::~Entry() {
+  if (!left_) tell(guardian_.socket_, forget + item_);
+}
 
 TempFolder::~TempFolder() {
   if (entry_) remove_folder(path_);

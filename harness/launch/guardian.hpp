@@ -4,6 +4,7 @@
 #include <string>
 
 #include "os/fd.hpp"
+#include "os/loop.hpp"
 
 namespace stopdrill {
 
@@ -17,8 +18,11 @@ class Guardian {
   /// Forks, so there must be no other thread yet. Children get the limits that hold now.
   Guardian();
   Guardian(const Guardian&) = delete;
-  /// Returns once everything is gone.
+  /// Returns once everything is gone, unless `finish` gave up.
   ~Guardian();
+
+  /// Has it clean up, and waits for that or for `give_up`. It then goes on by itself.
+  void finish(Loop& loop, const std::function<bool()>& give_up);
 
   /// Has a keeper started; see keeper.hpp for the three descriptors.
   void start_keeper(int command, int output, int line) const;
@@ -30,9 +34,13 @@ class Guardian {
     Entry(const Entry&) = delete;
     ~Entry();
 
+    /// We could not remove the thing, so it stays on the list.
+    void leave_to_guardian() { left_ = true; }
+
    private:
     const Guardian& guardian_;
     std::string item_;
+    bool left_ = false;
   };
 
  private:

@@ -34,10 +34,12 @@ class Instance {
 
   /// Null if its network is out of sight.
   virtual Sockets* sockets() = 0;
-  /// The listeners that are its own.
+  /// The listeners that are its own; none if its network is out of sight.
   virtual std::vector<Socket> listeners() = 0;
   /// Where we connect to reach one of them. Throws if that cannot be done.
   virtual Address reach(const Address& listener) = 0;
+  /// For a network that is out of sight: whether a connection to that listener is accepted.
+  virtual bool accepts(const Address& listener) = 0;
   /// Whether its ports and paths are the machine's, which another instance might want too.
   virtual bool shares_network() const { return true; }
 

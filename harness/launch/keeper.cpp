@@ -1,5 +1,8 @@
 #include "launch/keeper.hpp"
 
+// Boost would otherwise fail to start anything on a kernel without pidfd_open, such as gVisor.
+#define BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -99,11 +102,23 @@ void reap(int child, int line) {
   }
 }
 
+/// Returns when the session is empty. Kills what is in it once the harness hangs up.
+void await_session(int session, int line) {
+  pollfd hang_up{line, POLLIN, 0};
+  for (auto left = members_of_session(session); !left.empty(); left = members_of_session(session)) {
+    constexpr int milliseconds = 10;
+    if (::poll(&hang_up, 1, milliseconds) <= 0) continue;
+    int killed = 0;
+    for (const int pid : left) killed += ::kill(pid, SIGKILL) == 0;
+    if (killed == 0) return;
+  }
+}
+
 }  // namespace
 
 void keep(int command, int output, int line) {
   ::prctl(PR_SET_NAME, "drill-keeper");
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const bool subreaper = ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
   KeeperNote note;
   try {
     note = launch(command, output);
@@ -111,9 +126,14 @@ void keep(int command, int output, int line) {
     note = {KeeperNote::failed, error.code().value()};
   }
   ::close(output);
+  note.subreaper = subreaper;
   send_note(line, note);
-  if (note.kind == KeeperNote::started) reap(note.value, line);
+  if (note.kind == KeeperNote::started) {
+    reap(note.value, line);
+    if (!subreaper) await_session(note.value, line);
+  }
   kill_descendants();
+  send_note(line, {KeeperNote::finished});
   ::_exit(0);
 }
 

@@ -3,14 +3,16 @@
 #include "os/loop.hpp"
 
 // A keeper is the parent and subreaper of one child, so that child's whole tree stays below it,
-// daemons and orphans included.
+// daemons and orphans included. On a kernel without subreapers, such as an older gVisor, it knows orphans
+// by the child's session instead, and misses those that start a session of their own.
 namespace stopdrill {
 
-/// What a keeper writes on its line. The line closes when the tree is gone.
+/// What a keeper writes on its line. When the tree is gone it writes `finished`, and the line closes.
 struct KeeperNote {
-  enum Kind { started, failed, exited } kind = failed;
+  enum Kind { started, failed, exited, finished } kind = failed;
   int value = 0;  ///< The child's pid, an errno, or a wait status.
   int keeper = 0;
+  bool subreaper = true;  ///< In the `started` note.
   Instant at;
 };
 

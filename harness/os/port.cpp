@@ -1,6 +1,7 @@
 #include "os/port.hpp"
 
 #include <netinet/in.h>
+#include <poll.h>
 
 #include <random>
 
@@ -40,6 +41,15 @@ Fd listen_on(const Address& address) {
   if (!bind_to(socket, address) || ::listen(socket.get(), SOMAXCONN) != 0)
     fail_to("listen on " + address.text());
   return socket;
+}
+
+bool accepts_connections(const Address& address) {
+  const Fd socket = open_socket(address.family);
+  const auto raw = address.raw();
+  if (::connect(socket.get(), raw.get(), raw.size) == 0) return true;
+  pollfd state{socket.get(), POLLOUT, 0};
+  constexpr int milliseconds = 200;
+  return errno == EINPROGRESS && ::poll(&state, 1, milliseconds) == 1 && state.revents == POLLOUT;
 }
 
 bool can_rebind(const Address& address) {

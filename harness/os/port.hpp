@@ -14,6 +14,10 @@ bool limit_local_ports(int fd, int least, int most);
 /// Listens on an address; port 0, or an empty Unix path, lets the kernel choose.
 Fd listen_on(const Address& address);
 
+/// Whether something accepts a connection there at once. Nothing is sent. It is for where the kernel does
+/// not show listeners.
+bool accepts_connections(const Address& address);
+
 /// Whether a server that sets SO_REUSEADDR could bind it. One that did not leaves it blocked for all.
 bool can_rebind(const Address& address);
 

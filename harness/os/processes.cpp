@@ -1,5 +1,6 @@
 #include "os/processes.hpp"
 
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +30,23 @@ std::vector<fs::path> threads_of(int pid) {
   return entries(proc(pid) + "/task", gone);
 }
 
+std::vector<int> all_processes() {
+  std::error_code hidden;
+  std::vector<int> found;
+  for (const fs::path& entry : entries("/proc", hidden))
+    if (const int pid = std::atoi(entry.filename().c_str())) found.push_back(pid);
+  return found;
+}
+
+/// A field of the stat file, counted from 1 after the name, which may itself hold spaces and brackets.
+std::string stat_field(int pid, int number) {
+  const std::string text = read_start(proc(pid) + "/stat");
+  std::istringstream fields(text.substr(text.rfind(')') + 1));
+  std::string value;
+  for (int count = 0; count < number; ++count) fields >> value;
+  return value;
+}
+
 Duration time_on(clockid_t clock) {
   timespec now{};
   ::clock_gettime(clock, &now);
@@ -45,7 +63,38 @@ std::string field(const std::string& status, const std::string& name) {
 
 }  // namespace
 
+std::vector<int> children_by_scan(int pid) {
+  std::vector<int> found = all_processes();
+  std::erase_if(found, [parent = std::to_string(pid)](int other) {
+    return field(read_start(proc(other) + "/status"), "PPid") != parent;
+  });
+  return found;
+}
+
+std::vector<int> members_of_session(int session) {
+  std::vector<int> found = all_processes();
+  std::erase_if(found, [id = std::to_string(session)](int pid) {
+    return stat_field(pid, 4) != id || status_of(pid).state == 'Z';
+  });
+  return found;
+}
+
+long threads_of_user(unsigned uid) {
+  long count = 0;
+  for (const int pid : all_processes()) {
+    struct stat folder {};
+    // The folder has two links of its own, and one for each thread.
+    if (::stat((proc(pid) + "/task").c_str(), &folder) == 0 && folder.st_uid == uid)
+      count += static_cast<long>(folder.st_nlink) - 2;
+  }
+  return count;
+}
+
 std::vector<int> children_of(int pid) {
+  // The lists need CONFIG_PROC_CHILDREN.
+  static const bool listed =
+      ::access(("/proc/self/task/" + std::to_string(::getpid()) + "/children").c_str(), R_OK) == 0;
+  if (!listed) return children_by_scan(pid);
   std::vector<int> found;
   for (const auto& thread : threads_of(pid)) {
     std::istringstream list(read_start(thread / "children"));
@@ -79,11 +128,7 @@ bool is_busy(int pid) {
 }
 
 Duration age_of(int pid) {
-  // The start is the twentieth field after the name, which may itself hold spaces and brackets.
-  const std::string text = read_start(proc(pid) + "/stat");
-  std::istringstream fields(text.substr(text.rfind(')') + 1));
-  std::string ticks;
-  for (int skipped = 0; skipped < 20; ++skipped) fields >> ticks;
+  const std::string ticks = stat_field(pid, 20);
   return time_on(CLOCK_BOOTTIME) - Duration(1s) * std::atoll(ticks.c_str()) / ::sysconf(_SC_CLK_TCK);
 }
 

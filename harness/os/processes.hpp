@@ -12,6 +12,14 @@
 namespace stopdrill {
 
 std::vector<int> children_of(int pid);
+/// The same from a look at every process. `children_of` uses it on a kernel that keeps no lists of children.
+std::vector<int> children_by_scan(int pid);
+
+/// The living processes of a session, from a look at every process.
+std::vector<int> members_of_session(int session);
+
+/// How many threads a user has, in the processes that we can see.
+long threads_of_user(unsigned uid);
 
 /// Parents before their children, without `pid` itself.
 std::vector<int> descendants_of(int pid);

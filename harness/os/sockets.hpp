@@ -34,6 +34,9 @@ class Sockets {
   static std::unique_ptr<Sockets> from_proc(int pid);
   virtual ~Sockets() = default;
 
+  /// Whether this kernel shows its listeners, and what each connection has yet to read. gVisor does not.
+  static bool give_evidence();
+
   /// Begins a new look: until then, answers may come from a snapshot.
   virtual void refresh() {}
 
@@ -54,6 +57,9 @@ class Sockets {
   /// Clears what loopback connections have left on a port whose listener has gone. For a minute that would
   /// keep a server without SO_REUSEADDR from binding it again.
   void clear_remains(int port);
+
+ private:
+  static bool proc_gives_evidence();
 };
 
 }  // namespace stopdrill

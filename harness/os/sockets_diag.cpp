@@ -13,10 +13,10 @@
 #include <array>
 #include <cstring>
 #include <functional>
-#include <thread>
 
 #include "os/fd.hpp"
 #include "os/sockets.hpp"
+#include "os/thread.hpp"
 
 namespace stopdrill {
 namespace {
@@ -83,8 +83,8 @@ class DiagSockets : public Sockets {
   /// A kernel may have the netlink family but not its TCP or Unix module.
   bool works() {
     const auto ignore = [](std::string_view) {};
-    return ask(tcp_request(AF_INET, listen_state), true, ignore) &&
-           ask(unix_request(listen_state), true, ignore);
+    return try_ask(tcp_request(AF_INET, listen_state), true, ignore) == 0 &&
+           try_ask(unix_request(listen_state), true, ignore) == 0;
   }
 
   std::vector<Socket> listeners() override {
@@ -163,27 +163,37 @@ class DiagSockets : public Sockets {
     return found;
   }
 
+  using Each = std::function<void(std::string_view)>;
+
+  /// A question that fails must not read as "no such socket", which is ENOENT.
   template <class Request>
-  bool ask(const Request& request, bool dump, const std::function<void(std::string_view)>& each) {
+  void ask(const Request& request, bool dump, const Each& each) {
+    errno = try_ask(request, dump, each);
+    if (errno != 0 && errno != ENOENT) fail_to("read the kernel's socket table");
+  }
+
+  /// Gives an errno, or 0.
+  template <class Request>
+  int try_ask(const Request& request, bool dump, const Each& each) {
     const struct {
       nlmsghdr head;
       Request request;
     } packet{
         {sizeof packet, SOCK_DIAG_BY_FAMILY, static_cast<__u16>(NLM_F_REQUEST | (dump ? NLM_F_DUMP : 0))},
         request};
-    if (::send(netlink_.get(), &packet, sizeof packet, 0) < 0) return false;
+    if (::send(netlink_.get(), &packet, sizeof packet, 0) < 0) return errno;
     do {
       const ssize_t size = ::recv(netlink_.get(), buffer_.data(), buffer_.size(), 0);
-      if (size < 0) fail_to("read the kernel's socket table");
+      if (size < 0) return errno;
       for (std::string_view rest(buffer_.data(), static_cast<std::size_t>(size)); !rest.empty();) {
         const auto head = load<nlmsghdr>(rest);
         const std::string_view message = rest.substr(sizeof head, head.nlmsg_len - sizeof head);
-        if (head.nlmsg_type == NLMSG_DONE || head.nlmsg_type == NLMSG_ERROR) return load<int>(message) == 0;
+        if (head.nlmsg_type == NLMSG_DONE || head.nlmsg_type == NLMSG_ERROR) return -load<int>(message);
         each(message);
         rest.remove_prefix(std::min<std::size_t>(NLMSG_ALIGN(head.nlmsg_len), rest.size()));
       }
     } while (dump);
-    return true;
+    return 0;
   }
 
   Fd netlink_;
@@ -193,21 +203,33 @@ class DiagSockets : public Sockets {
 Fd open_netlink() { return Fd(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG)); }
 
 /// A netlink socket stays in the namespace where it was made, so only a passing thread need enter it.
+/// Without that thread or the right to enter, there is no socket.
 Fd open_netlink_beside(int pid) {
   Fd netlink;
-  std::thread([&] {
+  try_thread([&] {
     const Fd space(::open(("/proc/" + std::to_string(pid) + "/ns/net").c_str(), O_RDONLY | O_CLOEXEC));
     if (space && ::setns(space.get(), CLONE_NEWNET) == 0) netlink = open_netlink();
-  }).join();
+  });
   return netlink;
+}
+
+bool has_sock_diag() {
+  static const bool has = DiagSockets(open_netlink()).works();
+  return has;
 }
 
 }  // namespace
 
 std::unique_ptr<Sockets> Sockets::of(int pid) {
-  auto diag = std::make_unique<DiagSockets>(pid ? open_netlink_beside(pid) : open_netlink());
-  if (diag->works()) return diag;
-  return from_proc(pid);
+  if (!has_sock_diag()) return from_proc(pid);
+  Fd netlink = pid ? open_netlink_beside(pid) : open_netlink();
+  if (!netlink) return from_proc(pid);
+  return std::make_unique<DiagSockets>(std::move(netlink));
+}
+
+bool Sockets::give_evidence() {
+  static const bool gives = has_sock_diag() || proc_gives_evidence();
+  return gives;
 }
 
 }  // namespace stopdrill

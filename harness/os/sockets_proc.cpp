@@ -1,12 +1,16 @@
 // Sockets through /proc/PID/net: slower than sock_diag, but open to any user and in any sandbox.
+#include <poll.h>
+
 #include <algorithm>
 #include <array>
 #include <cinttypes>
 #include <cstdio>
 #include <map>
 #include <sstream>
+#include <tuple>
 
 #include "os/fd.hpp"
+#include "os/port.hpp"
 #include "os/sockets.hpp"
 #include "text/error.hpp"
 
@@ -108,5 +112,32 @@ class ProcSockets : public Sockets {
 }  // namespace
 
 std::unique_ptr<Sockets> Sockets::from_proc(int pid) { return std::make_unique<ProcSockets>(pid); }
+
+/// Leaves one byte unread on a connection of our own, and looks for it.
+bool Sockets::proc_gives_evidence() {
+  const Fd listener = listen_on({});
+  const Address server = Address::near_end(listener.get());
+  const Fd client = open_socket(AF_INET);
+  const auto await = [](const Fd& socket, short event) {
+    pollfd state{socket.get(), event, 0};
+    if (::poll(&state, 1, 10'000) != 1) fail_to("connect over the loopback interface");
+  };
+  const auto raw = server.raw();
+  std::ignore = ::connect(client.get(), raw.get(), raw.size);
+  await(listener, POLLIN);
+  const Fd accepted =
+      checked(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept a connection");
+  await(client, POLLOUT);
+  ::send(client.get(), "x", 1, MSG_NOSIGNAL);
+  await(accepted, POLLIN);
+
+  // A table that changes while it is read may skip a line.
+  for (int look = 0; look < 3; ++look) {
+    const auto sockets = from_proc(0);
+    const auto seen = sockets->connection(server, Address::near_end(client.get()));
+    if (sockets->listening(server) && seen && seen->unread == 1) return true;
+  }
+  return false;
+}
 
 }  // namespace stopdrill

@@ -8,8 +8,9 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <thread>
+#include <utility>
 
+#include "os/thread.hpp"
 #include "report/destination.hpp"
 #include "report/digest.hpp"
 #include "report/terminal.hpp"
@@ -34,27 +35,27 @@ struct Wait {
 
 }  // namespace
 
-/// The console's state. `mutex` guards all of it, and the descriptor.
+/// The console's state. `mutex` guards all of it, and is never held during a write.
 class Console::Progress {
  public:
   Progress(int descriptor, Secrets secrets, std::size_t scenarios)
       : descriptor(descriptor), secrets(std::move(secrets)), scenarios(scenarios) {}
 
-  /// Prints whole lines above the status line.
+  /// Has whole lines printed above the status line, by a thread that does nothing else. If the process limit
+  /// allows no such thread, they wait for `finish`.
   void print(const std::string& lines) {
-    const std::string status = live && !waits.empty() ? status_line() : "";
-    write_all(descriptor, (status_shown_ ? "\r\x1b[K" : "") + lines + status);
-    status_shown_ = !status.empty();
+    unwritten_ += lines;
+    if (!writer_.joinable())
+      writer_ = try_thread([this](const std::stop_token& stop) { keep_writing(stop); });
+    if (!lines.empty()) more_to_write_.notify_one();
   }
 
-  void start_timer() {
-    if (timer_.joinable()) return;
-    timer_ = std::jthread([this](const std::stop_token& stop) {
-      std::condition_variable_any never;
-      std::unique_lock lock(mutex);
-      while (!never.wait_for(lock, stop, frame, [&] { return stop.stop_requested(); }))
-        print(live ? "" : long_waits());
-    });
+  /// Ends the progress, and writes what is left and then `text`. Call it when no other thread prints.
+  void finish(const std::string& text) {
+    writer_ = {};
+    waits.clear();
+    unwritten_ += text;
+    write_all(descriptor, take_output());
   }
 
   const int descriptor;
@@ -69,6 +70,23 @@ class Console::Progress {
   std::size_t listed = 0;
 
  private:
+  void keep_writing(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      std::unique_lock lock(mutex);
+      more_to_write_.wait_for(lock, stop, frame, [&] { return !unwritten_.empty(); });
+      if (!live) unwritten_ += long_waits();
+      const std::string output = take_output();
+      lock.unlock();
+      write_all(descriptor, output);
+    }
+  }
+
+  std::string take_output() {
+    const std::string status = live && !waits.empty() ? status_line() : "";
+    const bool erase = std::exchange(status_shown_, !status.empty());
+    return (erase ? "\r\x1b[K" : "") + std::exchange(unwritten_, "") + status;
+  }
+
   std::string status_line() const {
     const Wait& oldest = waits.front();
     const auto now = Clock::now();
@@ -96,18 +114,16 @@ class Console::Progress {
 
   std::set<std::pair<std::string, std::string>> told_;
   bool status_shown_ = false;
-  std::jthread timer_;  ///< Last, so that it ends before what it reads.
+  std::string unwritten_;
+  std::condition_variable_any more_to_write_;
+  std::jthread writer_;  ///< Last, so that it ends before what it reads.
 };
 
 Console::Console(const Outputs& outputs, Secrets secrets, std::size_t scenarios)
     : progress_(std::make_unique<Progress>(outputs.takes_stdout() ? STDERR_FILENO : STDOUT_FILENO,
                                            std::move(secrets), scenarios)) {}
 
-Console::~Console() {
-  const std::scoped_lock lock(progress_->mutex);
-  progress_->waits.clear();
-  progress_->print("");
-}
+Console::~Console() { progress_->finish(""); }
 
 void Console::notice(const Scenario& scenario, const std::string& text) {
   const std::scoped_lock lock(progress_->mutex);
@@ -121,7 +137,7 @@ void Console::waiting(const Scenario& scenario, const Order& drill, const std::s
   const std::string who = (progress_->scenarios > 1 ? scenario.name + ", " : "") + label_of(scenario, drill);
   progress_->waits.push_back(
       {scenario.name, drill, progress_->secrets.mask(who), progress_->secrets.mask(what)});
-  progress_->start_timer();
+  progress_->print("");
 }
 
 void Console::ended(const Scenario& scenario, const Order& drill) {
@@ -145,9 +161,7 @@ void Console::finished(std::size_t index, const Result& result) {
 }
 
 void Console::report(const Run& run) {
-  const std::scoped_lock lock(progress_->mutex);
-  progress_->waits.clear();
-  progress_->print(terminal_rest(run, progress_->listed, progress_->pen));
+  progress_->finish(terminal_rest(run, progress_->listed, progress_->pen));
 }
 
 }  // namespace stopdrill

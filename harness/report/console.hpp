@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "history/observer.hpp"
 #include "history/secrets.hpp"
 #include "report/outputs.hpp"
 
@@ -10,17 +11,17 @@ namespace stopdrill {
 
 /// What the user watches: progress during a run, then the terminal report. It writes to standard output,
 /// or to standard error if a report goes there. A closed pipe only silences it.
-class Console {
+class Console : public Observer {
  public:
-  /// `scenarios` is how many will run. No thread starts before the first call of `waiting`.
+  /// `scenarios` is how many will run. No thread starts before there is progress to show.
   Console(const Outputs& outputs, Secrets secrets, std::size_t scenarios);
-  ~Console();
+  ~Console() override;
 
-  // As in the drills' Observer. These mask what they show.
-  void notice(const Scenario& scenario, const std::string& text);
-  void waiting(const Scenario& scenario, const Order& drill, const std::string& what);
-  void ended(const Scenario& scenario, const Order& drill);
-  void finished(std::size_t index, const Result& result);
+  // These mask what they show, and never wait for the output.
+  void notice(const Scenario& scenario, const std::string& text) override;
+  void waiting(const Scenario& scenario, const Order& drill, const std::string& what) override;
+  void ended(const Scenario& scenario, const Order& drill) override;
+  void finished(std::size_t index, const Result& result) override;
 
   /// Ends the progress and prints the report of a run whose secrets are masked.
   void report(const Run& run);

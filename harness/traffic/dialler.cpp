@@ -51,9 +51,10 @@ Dialled Dialler::next(int following) {
   Dialled first = std::move(ready_.front());
   ready_.pop_front();
 
+  // With both policies, the work is done in `get` if the process limit allows no thread.
   if (const int count = std::min(batch, following - static_cast<int>(ready_.size()));
       count > 0 && !coming_.valid())
-    coming_ = std::async(std::launch::async, [this, count] {
+    coming_ = std::async(std::launch::async | std::launch::deferred, [this, count] {
       std::deque<Dialled> made;
       while (std::ssize(made) < count) made.push_back(dial(address_, Tuning::crowd));
       return made;

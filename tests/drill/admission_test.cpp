@@ -36,8 +36,25 @@ class Applicant {
 
 }  // namespace
 
+TEST_CASE("the capacity follows the scarcest resource") {
+  constexpr long plenty = 1'000'000;
+  CHECK(Capacity::of({2, plenty, plenty}, 0).seats == 48);
+  CHECK(Capacity::of({0.5, plenty, plenty}, 0).seats == 12);
+  CHECK(Capacity::of({64, plenty, plenty}, 0).seats == 96);
+  CHECK(Capacity::of({2, 1024, plenty}, 0).seats == 5);
+  CHECK(Capacity::of({2, plenty, 1000}, 0).seats == 15);
+  CHECK(Capacity::of({0.01, plenty, 0}, 0).seats == 1);
+  CHECK(Capacity::of({0.5, plenty, plenty}, 0).starting == 2);
+  CHECK(Capacity::of({8, plenty, plenty}, 0).starting == 16);
+}
+
+TEST_CASE("--jobs overrides all but the process limit") {
+  CHECK(Capacity::of({1, 1024, 1'000'000}, 200).seats == 200);
+  CHECK(Capacity::of({1, 1024, 200}, 200).seats == 3);
+}
+
 TEST_CASE("instances run side by side, up to the number of seats") {
-  Admission admission(2);
+  Admission admission({2, 4});
   Applicant first(admission, {});
   Applicant second(admission, {});
   first.ready();
@@ -50,7 +67,7 @@ TEST_CASE("instances run side by side, up to the number of seats") {
 
 TEST_CASE("two that need the same thing take turns, while others go by") {
   const Needs needs = GENERATE(Needs{.ports = true}, Needs{.state = true});
-  Admission admission(8);
+  Admission admission({8, 4});
   Applicant first(admission, needs);
   first.ready();
   Applicant second(admission, needs);
@@ -62,7 +79,7 @@ TEST_CASE("two that need the same thing take turns, while others go by") {
 
 TEST_CASE("the first instance of a target does not start beside one that took ports of its own choosing") {
   const bool took_ports = GENERATE(false, true);
-  Admission admission(8);
+  Admission admission({8, 4});
   Applicant running(admission, {.first = true});
   running.ready(took_ports);
   Applicant newcomer(admission, {.first = true});
@@ -70,7 +87,7 @@ TEST_CASE("the first instance of a target does not start beside one that took po
 }
 
 TEST_CASE("a try alone waits for the others to leave, and keeps them out") {
-  Admission admission(8);
+  Admission admission({8, 4});
   Applicant running(admission, {});
   running.ready();
   Applicant loner(admission, {.alone = true});
@@ -86,7 +103,7 @@ TEST_CASE("a try alone waits for the others to leave, and keeps them out") {
 }
 
 TEST_CASE("an instance that was overlapped, however briefly, did not run alone") {
-  Admission admission(8);
+  Admission admission({8, 4});
   Applicant first(admission, {});
   const Admission::Ticket& ticket = first.ready();
   CHECK(ticket.alone());
@@ -95,7 +112,7 @@ TEST_CASE("an instance that was overlapped, however briefly, did not run alone")
 }
 
 TEST_CASE("a cancelled wait takes no seat, and holds up no other") {
-  Admission admission(2);
+  Admission admission({2, 4});
   Applicant running(admission, {});
   running.ready();
   const Cancel cancelled{true};

@@ -70,6 +70,7 @@ TEST_CASE("a process tree is read from proc, and one that has gone is empty") {
   }));
   const auto tree = descendants_of(::getpid());
   CHECK((tree.size() == 2 && tree[0] == shell));
+  CHECK(children_by_scan(shell) == children_of(shell));
   CHECK((status_of(shell).handled >> (SIGUSR1 - 1) & 1) == 1);
   CHECK((status_of(shell).handled >> (SIGUSR2 - 1) & 1) == 0);
 

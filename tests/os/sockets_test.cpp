@@ -83,5 +83,18 @@ TEST_CASE("a request is read only once the server has taken all of it, on a Unix
   follow_connection(Address::unix_path("@os-test-" + random_name()), "");
 }
 
+TEST_CASE("a question that the kernel rejects does not read as a closed listener") {
+  CHECK_THROWS_WITH(Sockets::of()->listening({.family = AF_MAX, .port = 80}),
+                    Catch::Matchers::Contains("socket table"));
+}
+
+TEST_CASE("a listener can be found by connecting to it") {
+  Fd listener = listen_on(GENERATE(Address{}, Address::unix_path("@os-test-" + random_name())));
+  const Address address = Address::near_end(listener.get());
+  CHECK(accepts_connections(address));
+  listener = Fd();
+  CHECK_FALSE(accepts_connections(address));
+}
+
 }  // namespace
 }  // namespace stopdrill
