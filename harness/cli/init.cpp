@@ -10,10 +10,9 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "history/credentials.hpp"
+#include "history/secrets.hpp"
 #include "scenario/load.hpp"
 #include "scenario/read.hpp"
-#include "scenario/variables.hpp"
 #include "scenario/yaml.hpp"
 
 namespace stopdrill {
@@ -38,67 +37,48 @@ constexpr Hint hints[] = {
 /// Writes `${NAME}` in place of each secret.
 class Hider {
  public:
-  explicit Hider(const Scenario& scenario) {
-    // The environment comes first, so that the file names a variable that the user already has.
-    for (char** entry = environ; *entry; ++entry) {
-      const std::string name(*entry, std::strcspn(*entry, "="));
-      const Variable variable{name, from_environment(name).value_or("")};
-      if (is_word(name, "_") && variable.value.size() >= distinctive && !credentials_in(variable).empty())
-        learn(variable);
-    }
-    for (const Variable& secret : credentials_in(scenario)) learn(secret);
-    std::ranges::stable_sort(secrets_, std::greater(),
-                             [](const Variable& secret) { return secret.value.size(); });
-  }
+  explicit Hider(Secrets secrets) : secrets_(std::move(secrets)) {}
 
   std::set<std::string> used;
 
-  std::string hide(const std::string& plain) {
-    const std::string text = boost::replace_all_copy(plain, "${", "$${");
-    std::string hidden;
-    for (std::size_t at = 0; at < text.size();) {
-      const auto secret =
-          std::ranges::find_if(secrets_, [&](const Variable& s) { return is_at(s.value, text, at); });
-      if (secret == secrets_.end()) {
-        hidden += text[at++];
-        continue;
+  Words hide(const std::string& key, Words texts) {
+    if (key == "command")
+      texts = secrets_.mask_command(texts);
+    else
+      for (std::string& text : texts) text = secrets_.mask(text);
+    for (std::string& text : texts) {
+      boost::replace_all(text, "${", "$${");
+      for (auto at = text.find(mask_opening); at != text.npos; at = text.find(mask_opening, at + 1)) {
+        const std::size_t name = at + mask_opening.size(), end = text.find(']', name);
+        if (end == text.npos) break;
+        const std::string& variable =
+            *used.insert(text.substr(name, text.find_first_of(" ]", name) - name)).first;
+        text.replace(at, end + 1 - at, "${" + variable + "}");
       }
-      hidden += "${" + *used.insert(secret->name).first + "}";
-      at += secret->value.size();
     }
-    return hidden;
+    return texts;
   }
 
  private:
-  /// A shorter value is a secret only where it stands alone.
-  static constexpr std::size_t distinctive = 8;
-
-  static bool is_at(const std::string& value, const std::string& text, std::size_t at) {
-    if (text.compare(at, value.size(), value) != 0) return false;
-    const bool ends = at + value.size() == text.size() || std::strchr(" \"'&;@", text[at + value.size()]);
-    return value.size() >= distinctive || (ends && (at == 0 || std::strchr(" \"'=:", text[at - 1])));
-  }
-
-  void learn(Variable secret) {
-    boost::replace_all(secret.value, "${", "$${");
-    const bool is_switch = secret.value.size() < 2 || secret.value == "true" || secret.value == "false";
-    if (is_switch || std::ranges::count(secrets_, secret.value, &Variable::value)) return;
-    const std::string stem = secret.name;
-    for (int n = 2; std::ranges::count(secrets_, secret.name, &Variable::name); ++n)
-      secret.name = fmt::format("{}_{}", stem, n);
-    secrets_.push_back(std::move(secret));
-  }
-
-  std::vector<Variable> secrets_;
+  Secrets secrets_;
 };
+
+/// The scenario, and also each option as it was typed, since the file spells it so.
+Secrets secrets_of(const Scenario& scenario, const std::vector<Value>& settings) {
+  std::vector<Scenario> sources{scenario};
+  for (const Value& setting : settings)
+    for (const Value& item : each(setting)) sources.push_back({.target = {.command = {item.text}}});
+  return {sources, environ};
+}
 
 std::string line_for(const Value& setting, Hider& hider) {
   const Option& option = *find_option(setting.key);
   if (option.form == Option::Form::flag) return fmt::format("{}: {}\n", setting.key, flag_of(setting));
   const bool commas = option.form == Option::Form::commas;
   Words items;
-  for (const Value& item : commas ? each_word(setting) : each(setting))
-    items.push_back(yaml_scalar(hider.hide(item.text)));
+  for (const Value& item : commas ? each_word(setting) : each(setting)) items.push_back(item.text);
+  items = hider.hide(setting.key, items);
+  for (std::string& item : items) item = yaml_scalar(item);
   if (!setting.is_list()) return fmt::format("{}: {}\n", setting.key, items.front());
   if (commas || setting.key == "command")
     return fmt::format("{}: [{}]\n", setting.key, fmt::join(items, ", "));
@@ -139,7 +119,7 @@ void create(const std::string& text) {
 int init(const Arguments& arguments) {
   if (arguments.settings.empty()) throw bad_input("init needs a target, as in: stopdrill init -- ./server");
   const Scenario scenario = load_scenarios({}, arguments.settings).front();
-  Hider hider(scenario);
+  Hider hider(secrets_of(scenario, arguments.settings));
   create(file_text(arguments.settings, scenario, hider));
   std::cout << fmt::format("Wrote {0}. Run it with: stopdrill run {0}\n", file_name);
   if (!hider.used.empty())

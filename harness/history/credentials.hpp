@@ -1,17 +1,29 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "scenario/scenario.hpp"
 
-// What counts as a secret. Each is given with the variable, option, key or header that it came from.
+// Finds secrets in text, by the names that they follow, by where they stand and by their shape.
 namespace stopdrill {
 
-std::vector<Variable> credentials_in(const Scenario& scenario);
-std::vector<Variable> credentials_in(const Variable& variable);
+struct Credential {
+  std::string name;  ///< Of a variable, made from the option, key or header that it came from.
+  std::string value;
+  std::string before;  ///< The word that it follows, such as `password=`.
+};
 
+/// The word before `at`, with what separates them.
+std::string word_before(std::string_view text, std::size_t at);
+
+std::vector<Credential> credentials_in(const Variable& variable);
+/// In the words of a command. A header is such a word.
+std::vector<Credential> credentials_in(const std::vector<std::string>& words);
 /// In a command line, a URL or a body.
-std::vector<Variable> credentials_in(std::string_view text);
+std::vector<Credential> credentials_in(std::string_view text);
+/// Only those that need no name to be known, as in a log, where `token: expired` is a sentence.
+std::vector<Credential> credentials_by_shape(std::string_view text);
 
 }  // namespace stopdrill

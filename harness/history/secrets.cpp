@@ -1,81 +1,69 @@
 #include "history/secrets.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/nowide/utf/convert.hpp>
-#include <charconv>
-#include <sstream>
+#include <utility>
 
 #include "history/credentials.hpp"
 #include "history/fields.hpp"
+#include "text/placeholders.hpp"
 #include "text/printable.hpp"
+#include "text/secrecy.hpp"
+#include "text/spellings.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// Masking a shorter value would garble ordinary words and numbers.
-constexpr std::size_t shortest = 8;
+using Words = std::vector<std::string>;
+
+/// A shorter value may be part of an ordinary word, so it is masked only where it stands alone.
+constexpr std::size_t distinctive = 8;
 constexpr std::size_t shortest_at_cut = 3;
 constexpr std::size_t largest_body = 16'384;
 
-std::string url_decoded(std::string_view text, char plus) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    if (text[i] == '%' && i + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      plain += static_cast<char>(byte);
-      i += 2;
-    } else {
-      plain += text[i] == '+' ? plus : text[i];
-    }
-  }
-  return plain;
+bool is_alphanumeric(unsigned char c) { return std::isalnum(c) != 0; }
+bool is_digit(unsigned char c) { return std::isdigit(c) != 0; }
+
+/// Whether `at` is inside a word or a number such as `127.0.0.1`, and not at its edge.
+bool splits_word(std::string_view text, std::size_t at) {
+  if (at == 0 || at >= text.size()) return false;
+  const auto is_point = [&](std::size_t i) {
+    return text[i] == '.' && i > 0 && i + 1 < text.size() && is_digit(text[i - 1]) && is_digit(text[i + 1]);
+  };
+  return (is_alphanumeric(text[at - 1]) && is_alphanumeric(text[at])) || is_point(at - 1) || is_point(at);
 }
 
-std::string url_encoded(std::string_view text, std::string_view kept, std::string_view space) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    if (std::isalnum(c) || kept.find(static_cast<char>(c)) != std::string_view::npos)
-      encoded += static_cast<char>(c);
-    else
-      encoded += c == ' ' ? std::string(space) : fmt::format("%{:02X}", c);
-  }
-  return encoded;
+bool stands_alone(std::string_view text, std::size_t at, std::size_t size) {
+  return !splits_word(text, at) && !splits_word(text, at + size);
 }
 
-/// Encoders differ: Python escapes all but ASCII, Go escapes `<>&`, and PHP escapes `/`.
-std::string json_escaped(std::string_view text, bool ascii, std::u16string_view also) {
-  using boost::nowide::utf::convert_string;
-  constexpr std::u16string_view special = u"\"\\\n\r\t/", letters = u"\"\\nrt/";
-  std::u16string escaped;
-  for (const char16_t c : convert_string<char16_t>(text.data(), text.data() + text.size())) {
-    if (c >= ' ' && c != '"' && c != '\\' && (c < 0x80 || !ascii) && also.find(c) == also.npos) {
-      escaped += c;
-    } else if (const auto at = special.find(c); at != special.npos) {
-      escaped += {u'\\', letters[at]};
-    } else {
-      const std::string code = fmt::format("\\u{:04x}", static_cast<int>(c));
-      escaped.append(code.begin(), code.end());
-    }
-  }
-  return convert_string<char>(escaped.data(), escaped.data() + escaped.size());
+/// The rest of the word at the start of `text` or, with `next`, all up to the end of the next word.
+std::string word_after(std::string_view text, bool next) {
+  const auto start = next ? std::ranges::find_if(text, is_alphanumeric) : text.begin();
+  return {text.begin(), std::find_if_not(start, text.end(), is_alphanumeric)};
 }
 
-/// The ways in which a target may echo a value to its log.
-std::vector<std::string> echoes(const std::string& value) {
-  std::vector<std::string> all;
-  for (const std::string& plain : {value, url_decoded(value, '+'), url_decoded(value, ' ')}) {
-    all.insert(all.end(), {plain, url_encoded(plain, "-._~", "%20"), url_encoded(plain, "-._~", "+"),
-                           url_encoded(plain, "-._~/", "%20"), url_encoded(plain, "-._~!*'()", "%20"),
-                           json_escaped(plain, false, u""), json_escaped(plain, true, u""),
-                           json_escaped(plain, false, u"<>&"), json_escaped(plain, true, u"/")});
-    std::istringstream lines(plain);
-    for (std::string line; std::getline(lines >> std::ws, line);) all.push_back(printable(line));
+std::string joined(const Words& words) { return fmt::format("{}", fmt::join(words, " ")); }
+
+std::string mask_for(std::string_view name) { return fmt::format("{}{}]", mask_opening, name); }
+
+/// The parts of a scenario that are not read one string at a time.
+struct Parts {
+  std::vector<std::vector<Variable>*> environments;
+  std::vector<Words*> commands;
+
+  explicit Parts(Scenario& scenario) : commands{&scenario.pre_stop.command} {
+    add(scenario.target);
+    for (Service& service : scenario.services) add(service.program);
   }
-  return all;
-}
+
+  void add(Program& program) {
+    environments.push_back(&program.env);
+    commands.insert(commands.end(), {&program.entrypoint, &program.command});
+  }
+};
 
 void leave_out_body(Scenario& scenario) {
   if (!scenario.data) return;
@@ -93,76 +81,234 @@ void leave_out_body(Scenario& scenario) {
 
 Secrets::Secrets(std::span<const Scenario> scenarios, const char* const* environment) {
   // The environment comes first, so that a mask names the variable that the user already has.
+  std::vector<Variable> inherited;
   for (; *environment; ++environment) {
     const std::string entry = *environment;
     const auto equals = entry.find('=');
-    learn(credentials_in(Variable{entry.substr(0, equals), entry.substr(equals + 1)}));
+    const Variable& variable =
+        inherited.emplace_back(Variable{entry.substr(0, equals), entry.substr(equals + 1)});
+    const auto found = credentials_in(variable);
+    if (!found.empty() && !is_common(variable.value)) learn_everywhere(variable);
+    learn(found);
   }
-  for (const Scenario& scenario : scenarios) learn(credentials_in(scenario));
+  for (const Scenario& scenario : scenarios) learn(scenario, inherited);
 }
 
-void Secrets::learn(const std::vector<Variable>& found) {
-  for (const auto& [source, value] : found) {
-    if (value.size() < shortest || !values_.insert(value).second) continue;
-    const int use = ++uses_[source];
-    const std::string name = use == 1 ? source : fmt::format("{}_{}", source, use);
-    names_[value] = name;
-    for (const std::string& echo : echoes(value))
-      if (echo.size() >= shortest) names_.emplace(echo, name);
+void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment) {
+  const auto substitutions = std::exchange(scenario.substitutions, {});
+  const Manifest manifest = std::exchange(scenario.manifest, {});
+  // These are our own words.
+  scenario.notes = scenario.doubts = {};
+  scenario.platform = scenario.method = "";
+
+  Words lines;
+  std::vector<Credential> found;
+  const auto read = [&](std::string line, const auto& part) {
+    lines.push_back(std::move(line));
+    std::ranges::move(credentials_in(part), std::back_inserter(found));
+  };
+  for (const Variable& variable : scenario.target.env)
+    if (std::ranges::count(manifest.variables, variable.name))
+      learn_value(variable, variable.name + "=" + variable.value, variable.name.size() + 1);
+  for (const std::string& header : scenario.ready_headers)
+    if (const auto colon = header.find(": "); colon != header.npos)
+      learn_value({variable_name(header.substr(0, colon)), header.substr(colon + 2)}, header, colon + 2);
+
+  const Parts parts(scenario);
+  for (auto* variables : parts.environments)
+    for (const Variable& variable : std::exchange(*variables, {}))
+      read(variable.name + "=" + variable.value, variable);
+  for (Words* command : parts.commands) {
+    const Words words = std::exchange(*command, {});
+    read(joined(words), words);
   }
+  for (Words* headers : {&scenario.headers, &scenario.ready_headers})
+    for (const std::string& header : std::exchange(*headers, {})) read(header, Words{header});
+  for_each_string(scenario, [&](const std::string& text, const auto&) {
+    if (!text.empty()) read(text.size() > largest_body ? "" : text, std::string_view(text));
+  });
+
+  for (const auto& [name, value, before, after] : substitutions) {
+    if (value.empty()) continue;
+    learn_value({name, value}, "", 0);
+    const std::string word = before + value + after;
+    for (const std::string& line : lines)
+      for (auto at = line.find(word); at != line.npos; at = line.find(word, at + 1))
+        if (stands_alone(line, at, word.size())) learn_value({name, value}, line, at + before.size());
+  }
+  // A hook's text does not hold the value of its variable, but its output may.
+  for (const std::string& line : lines)
+    fill_placeholders(line, [&](std::string_view placeholder) {
+      if (const auto name = variable_in(placeholder))
+        for (const Variable& variable : environment)
+          if (variable.name == *name) learn_value(variable, "", 0);
+      return std::nullopt;
+    });
+  learn(found);
+}
+
+void Secrets::learn(const std::vector<Credential>& found) {
+  for (const auto& [name, value, before] : found) {
+    if (!is_common(value)) learn_everywhere({name, value});
+    if (value.size() < distinctive || is_common(value)) learn_in_place({name, value}, before, "");
+  }
+}
+
+/// Of a value that need not be a credential. It stands in `line`, unless that is empty.
+void Secrets::learn_value(const Variable& variable, std::string_view line, std::size_t at) {
+  const std::string& value = variable.value;
+  const bool everywhere = !is_common(value) && !is_plain(value);
+  if (everywhere) learn_everywhere(variable);
+  if (line.empty() || (everywhere && value.size() >= distinctive)) return;
+  learn_in_place(variable, word_before(line, at), word_after(line.substr(at + value.size()), at == 0));
+}
+
+void Secrets::learn_everywhere(const Variable& variable) {
+  if (!everywhere_.insert(variable.value).second) return;
+  const std::string& name = name_for(variable);
+  const auto rule_for = [&](const std::string& text) {
+    return Rule{name, text.size() < distinctive ? Fit::whole_word : Fit::anywhere};
+  };
+  // A repro script needs the very spelling, so it wins over the same text as a spelling of another value.
+  rules_[variable.value] = rule_for(variable.value);
+  for (const std::string& spelling : spellings_of(variable.value))
+    if (spelling.size() >= std::min(distinctive, variable.value.size()))
+      rules_.emplace(spelling, rule_for(spelling));
+}
+
+void Secrets::learn_in_place(const Variable& variable, const std::string& before, const std::string& after) {
+  if (variable.value.empty()) return;
+  const Fit fit = before.empty() && after.empty() ? Fit::whole_text : Fit::whole_word;
+  rules_.emplace(before + variable.value + after, Rule{name_for(variable), fit, before.size(), after.size()});
+}
+
+const std::string& Secrets::name_for(const Variable& variable) {
+  std::string source = is_variable(variable.name) ? variable.name : variable_name(variable.name);
+  if (source.empty()) source = "SECRET";
+  auto& names = names_[source];
+  return names
+      .emplace(variable.value, names.empty() ? source : fmt::format("{}_{}", source, names.size() + 1))
+      .first->second;
+}
+
+std::vector<Secrets::Span> Secrets::spans_in(std::string_view text, bool cut) const {
+  std::vector<Span> spans;
+  // Every position is tried, even inside a secret, since two may overlap.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    if (const auto next = cut && rest.size() >= shortest_at_cut ? rules_.lower_bound(rest) : rules_.end();
+        next != rules_.end() && next->second.fit == Fit::anywhere && next->first.starts_with(rest))
+      spans.push_back({at, text.size(), next->second.name});
+    // Each key that starts `rest` also starts the part that `rest` shares with the nearest key below it.
+    for (std::string_view start = rest; !start.empty();) {
+      auto nearest = rules_.upper_bound(start);
+      if (nearest == rules_.begin()) break;
+      const auto& [key, rule] = *--nearest;
+      const auto shared = static_cast<std::size_t>(std::ranges::mismatch(key, start).in1 - key.begin());
+      start = start.substr(0, std::min(shared, key.size() - 1));
+      const bool fits = rule.fit == Fit::whole_text
+                            ? key.size() == text.size()
+                            : rule.fit == Fit::anywhere || stands_alone(text, at, key.size());
+      if (shared == key.size() && fits)
+        spans.push_back({at + rule.before, at + shared - rule.after, rule.name});
+    }
+  }
+  std::ranges::stable_sort(
+      spans, [](const Span& a, const Span& b) { return std::pair(a.from, b.to) < std::pair(b.from, a.to); });
+  std::vector<Span> kept;
+  for (const Span& span : spans)
+    if (kept.empty() || span.to > kept.back().to) kept.push_back(span);
+  return kept;
 }
 
 std::string Secrets::replace(std::string_view text, bool cut) const {
   std::string masked;
-  std::size_t covered = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const std::string_view rest = text.substr(i), start = rest.substr(0, shortest);
-    const std::string* name = nullptr;
-    // Every position is tried, even inside a mask, since two secrets may overlap.
-    for (auto it = names_.lower_bound(start); it != names_.end() && it->first.starts_with(start); ++it) {
-      const auto& [value, source] = *it;
-      const bool here =
-          rest.starts_with(value) || (cut && rest.size() >= shortest_at_cut && value.starts_with(rest));
-      const std::size_t end = std::min(i + value.size(), text.size());
-      if (here && end > covered) {
-        covered = end;
-        name = &source;
-      }
-    }
-    if (name) masked += fmt::format("{}{}]", mask_opening, *name);
-    if (i >= covered) masked += text[i];
+  std::size_t copied = 0;
+  for (const auto& [from, to, name] : spans_in(text, cut)) {
+    masked.append(text.substr(copied, std::max(from, copied) - copied)).append(mask_for(name));
+    copied = to;
   }
-  return masked;
+  return masked.append(text.substr(copied));
 }
 
 std::string Secrets::mask(std::string_view text, bool cut) const {
-  std::string masked = replace(text, cut);
-  if (masked.find('\x1b') == std::string::npos) return masked;
   // Taking out colour codes joins the pieces of a secret that they split.
-  const std::string plain = printable(masked), again = replace(plain, cut);
-  return again == plain ? masked : again;
+  if (text.find('\x1b') != text.npos)
+    if (const std::string plain = printable(text); !spans_in(plain, cut).empty()) return replace(plain, cut);
+  return replace(text, cut);
 }
 
 std::string Secrets::mask(std::string_view text) const { return mask(text, false); }
 
+Words Secrets::mask_command(const Words& words) const {
+  if (words.empty()) return {};
+  // One line, so that a word is seen beside its option. No word can hold a NUL, so that marks their ends.
+  const std::string line = joined(words);
+  const std::string marked = fmt::format("{}", fmt::join(words, std::string_view("\0", 1)));
+  Words masked(1);
+  std::size_t copied = 0;
+  const auto copy_to = [&](std::size_t end) {
+    for (; copied < end; ++copied) {
+      if (marked[copied] == '\0')
+        masked.emplace_back();
+      else
+        masked.back() += marked[copied];
+    }
+  };
+  for (const auto& [from, to, name] : spans_in(line, false)) {
+    copy_to(from);
+    masked.back() += marked.find('\0', from) < to ? fmt::format("{}{}{}", mask_opening, name, several_words)
+                                                  : mask_for(name);
+    copied = to;
+  }
+  copy_to(line.size());
+  return masked;
+}
+
+void Secrets::mask(Scenario& scenario) const {
+  leave_out_body(scenario);
+  scenario.substitutions.clear();
+  Scenario given = scenario;
+  for_each_string(scenario, [&](std::string& text, const auto&) { text = mask(text); });
+  // These names are looked up again.
+  scenario.platform = given.platform;
+  scenario.manifest.options = given.manifest.options;
+  scenario.manifest.variables = given.manifest.variables;
+
+  const Parts from(given), to(scenario);
+  for (std::size_t i = 0; i < to.commands.size(); ++i) *to.commands[i] = mask_command(*from.commands[i]);
+  for (std::size_t i = 0; i < to.environments.size(); ++i) {
+    *to.environments[i] = *from.environments[i];
+    for (auto& [name, value] : *to.environments[i]) {
+      const std::string line = mask(name + "=" + value);
+      // One mask may stand for the name too: `env: ["${PAIR}"]`.
+      value = line.substr(line.find('=') + 1);
+    }
+  }
+}
+
 void Secrets::mask(Run& run) const {
   Secrets all = *this;
-  for (const Result& result : run.scenarios)
-    for (const JudgedDrill& history : result.drills)
-      for (const auto* processes : {&history.tree, &history.survivors})
-        for (const Process& process : *processes) all.learn(credentials_in(process.command));
+  for (const Result& result : run.scenarios) {
+    for (const std::string& line : result.error_log) all.learn(credentials_by_shape(line));
+    for (const auto& drill : result.drills) {
+      for (const auto* processes : {&drill.tree, &drill.survivors})
+        for (const Process& process : *processes)
+          all.learn(credentials_in(std::string_view(process.command)));
+      for (const LogLine& line : drill.log) all.learn(credentials_by_shape(line.text));
+    }
+  }
 
   for (Result& result : run.scenarios) {
-    leave_out_body(result.scenario);
-    // The name of a platform is ours, and is looked up again.
-    const std::string platform = result.scenario.platform;
+    Scenario scenario = std::exchange(result.scenario, {});
     for_each_string(result, [&]<class Holder>(std::string& text, const Holder& holder) {
       if constexpr (std::is_same_v<Holder, LogLine>)
         text = all.mask(text, holder.cut);
       else
         text = all.mask(text);
     });
-    result.scenario.platform = platform;
+    all.mask(scenario);
+    result.scenario = std::move(scenario);
   }
 }
 

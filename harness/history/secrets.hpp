@@ -13,9 +13,14 @@ namespace stopdrill {
 
 /// A mask is this, a name, and `]`.
 inline constexpr std::string_view mask_opening = "[secret:";
+/// Ends a mask that stands for several words of a command.
+inline constexpr std::string_view several_words = " ...]";
 
-/// The values that no output may show. Each is replaced by `[secret:NAME]`, where NAME says where it came
-/// from and can name an environment variable.
+struct Credential;
+
+/// The values that no output may show: credentials, and all that a variable or a manifest's environment gave.
+/// Each is replaced by `[secret:NAME]`, where NAME says where it came from and can name a variable.
+/// A plain or common value is replaced only beside the word that it followed in the scenario.
 class Secrets {
  public:
   /// Knows of none.
@@ -25,19 +30,45 @@ class Secrets {
   Secrets(std::span<const Scenario> scenarios, const char* const* environment);
 
   std::string mask(std::string_view text) const;
+  std::vector<std::string> mask_command(const std::vector<std::string>& words) const;
 
   /// Makes a run fit for reports: masks every string in it, and leaves out a large or binary request body.
-  /// Secrets on the command lines of the target's processes are masked too.
+  /// Secrets that only the target's log or the command lines of its processes show are masked too.
   void mask(Run& run) const;
 
  private:
-  void learn(const std::vector<Variable>& found);
+  enum class Fit { anywhere, whole_word, whole_text };
+
+  /// What to do with a text that is looked for. Its first `before` and last `after` bytes are not masked.
+  struct Rule {
+    std::string name;
+    Fit fit = Fit::anywhere;
+    std::size_t before = 0;
+    std::size_t after = 0;
+  };
+
+  struct Span {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    std::string_view name;
+  };
+
+  void learn(Scenario scenario, const std::vector<Variable>& environment);
+  void learn(const std::vector<Credential>& found);
+  void learn_value(const Variable& variable, std::string_view line, std::size_t at);
+  void learn_everywhere(const Variable& variable);
+  void learn_in_place(const Variable& variable, const std::string& before, const std::string& after);
+  const std::string& name_for(const Variable& variable);
+
+  /// In order of their starts. Each reaches further than the one before, but they may overlap.
+  std::vector<Span> spans_in(std::string_view text, bool cut) const;
   std::string replace(std::string_view text, bool cut) const;
   std::string mask(std::string_view text, bool cut) const;
+  void mask(Scenario& scenario) const;
 
-  std::set<std::string> values_;
-  std::map<std::string, std::string, std::less<>> names_;  ///< By each spelling of each value.
-  std::map<std::string, int> uses_;                        ///< How many values came under each name.
+  std::map<std::string, Rule, std::less<>> rules_;
+  std::set<std::string> everywhere_;                                 ///< The values, each in one spelling.
+  std::map<std::string, std::map<std::string, std::string>> names_;  ///< By source, then by value.
 };
 
 }  // namespace stopdrill

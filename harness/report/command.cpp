@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "history/secrets.hpp"
+
 namespace stopdrill {
 namespace {
 
@@ -16,20 +18,39 @@ std::string joined(const std::vector<std::string>& words) {
   return line;
 }
 
-/// Spells each option that has a value.
+bool hides_several_words(const std::vector<std::string>& words) {
+  return std::ranges::any_of(words, [](const std::string& word) {
+    return word.find(several_words, word.find(mask_opening)) != word.npos;
+  });
+}
+
+/// Whether it has what no option can give.
+bool needs_file(const Scenario& scenario) {
+  const auto is_hidden = [&](std::string_view option, const std::vector<std::string>& words) {
+    return !scenario.file.empty() && !scenario.manifest.sets(option) && hides_several_words(words);
+  };
+  return !scenario.services.empty() || !scenario.schedule.empty() ||
+         is_hidden("command", scenario.target.command) || is_hidden("entrypoint", scenario.target.entrypoint);
+}
+
+/// Spells each option that has a value, unless the manifest will give it again.
 struct Options {
   Shell& shell;
+  const Manifest& manifest;
   std::string text;
 
   void add(std::string_view name, const std::string& value) {
-    if (!value.empty())
+    if (!value.empty() && !manifest.sets(name))
       text += fmt::format(" \\\n  --{}{}{}", name, value[0] == '-' ? '=' : ' ', shell.word(value));
   }
-  void add(std::string_view name, bool flag) { text += flag ? fmt::format(" \\\n  --{}", name) : ""; }
+  void add(std::string_view name, bool flag) {
+    if (flag && !manifest.sets(name)) text += fmt::format(" \\\n  --{}", name);
+  }
   void add(std::string_view name, int number) { add(name, std::to_string(number)); }
   void add(std::string_view name, Duration duration) { add(name, spell(duration)); }
   void add(std::string_view name, const Variable& variable) {
-    add(name, variable.name + "=" + variable.value);
+    if (!std::ranges::count(manifest.variables, variable.name))
+      add(name, variable.name + "=" + variable.value);
   }
   void add(std::string_view name, const Dependency& relay) { add(name, relay.name + "=" + relay.address); }
 
@@ -47,13 +68,22 @@ struct Options {
 
 }  // namespace
 
+bool needs_its_files(const Scenario& scenario) {
+  return needs_file(scenario) || !scenario.manifest.variables.empty() || !scenario.ready_headers.empty();
+}
+
 std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
   const Scenario usual;
   const Program& target = scenario.target;
-  Options options{shell};
+  const Manifest& manifest = scenario.manifest;
+  Options options{shell, manifest};
   const auto changed = [&](std::string_view name, auto member) {
     if (scenario.*member != usual.*member) options.add(name, scenario.*member);
   };
+  // What came through a pipe is gone, so the script asks for it as it does for a secret.
+  const bool piped = manifest.file.starts_with("/dev/") || manifest.file.starts_with("/proc/");
+  options.add("manifest", piped ? fmt::format("{}MANIFEST]", mask_opening) : manifest.file);
+  options.add("container", manifest.container);
   options.add("port", target.port);
   options.add("unix-socket", scenario.unix_socket);
   options.add("ready", scenario.ready);
@@ -66,7 +96,7 @@ std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
 
   options.add("image", target.image);
   options.add("init", target.init);
-  options.add("entrypoint", joined(target.entrypoint));
+  if (!hides_several_words(target.entrypoint)) options.add("entrypoint", joined(target.entrypoint));
   options.add("volume", target.volumes);
   options.add("network", target.network);
   options.add("user", target.user);
@@ -82,7 +112,9 @@ std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
   options.add("expect-body", scenario.expect_body);
   options.add("timeout", scenario.timeout);
   changed("concurrency", &Scenario::concurrency);
-  changed("protocol", &Scenario::protocol);
+  // A manifest has defaults of its own for the protocol and the platform.
+  if (scenario.protocol != usual.protocol || !manifest.file.empty())
+    options.add("protocol", scenario.protocol);
   options.add("tls", scenario.tls);
   options.add("cacert", scenario.cacert);
   options.add("cert", scenario.cert);
@@ -92,7 +124,7 @@ std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
   options.add("at", scenario.at);
   options.add("grace", scenario.grace);
   options.add("hold", scenario.hold);
-  if (scenario.platform != (target.image.empty() ? "process" : "docker"))
+  if (scenario.platform != (target.image.empty() ? "process" : "docker") || !manifest.file.empty())
     options.add("platform", scenario.platform);
   options.add("lag", scenario.lag);
   const PreStop& hook = scenario.pre_stop;
@@ -116,10 +148,10 @@ std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
   options.add("after", scenario.after);
   changed("repeat", &Scenario::repeat);
 
-  // Only a file can give these.
-  const bool needs_file = !scenario.services.empty() || !scenario.schedule.empty();
-  if (needs_file) options.text += " \\\n  " + shell.word(scenario.file);
-  if (!needs_file && !target.command.empty()) options.text += " \\\n  --" + shell.words(target.command);
+  if (needs_file(scenario))
+    options.text += " \\\n  " + shell.word(scenario.file);
+  else if (!target.command.empty() && !manifest.sets("command"))
+    options.text += " \\\n  --" + shell.words(target.command);
   return "stopdrill run" + options.text + "\n";
 }
 

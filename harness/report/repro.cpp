@@ -8,6 +8,8 @@
 #include "report/layout.hpp"
 #include "report/phrases.hpp"
 #include "report/reenactment.hpp"
+#include "text/pattern.hpp"
+#include "text/shell_command.hpp"
 
 namespace stopdrill {
 namespace {
@@ -113,6 +115,14 @@ std::string request(const Scenario& scenario, const Reenactment& plan, const std
                      typed ? "" : "-H 'Content-Type: application/x-www-form-urlencoded' ", url);
 }
 
+/// The words that run a hook. Its placeholders become arguments, which the script fills.
+std::vector<std::string> hook_command(const std::string& hook) {
+  static const Pattern known(R"(\A(?:tmp|port\d{0,2})\z)");
+  return fill_command({"sh", "-c", hook}, [](std::string_view name) {
+    return known.find(name) || variable_in(name) ? std::optional(fmt::format("{{{}}}", name)) : std::nullopt;
+  });
+}
+
 std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& shell) {
   const Program& target = scenario.target;
   const Endpoint endpoint(scenario, plan.history->listener);
@@ -125,7 +135,7 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
     environment += " " + shell.word(fmt::format("{}={}", name, value));
   if (!target.cwd.empty()) setup += "cd " + shell.word(target.cwd) + " || exit\n";
   if (!target.before.empty())
-    setup += fmt::format("{} sh -c {} || exit\n", environment, shell.word(target.before));
+    setup += fmt::format("{}{} || exit\n", environment, shell.words(hook_command(target.before)));
   if (proxied) {
     const bool by_socket = !endpoint.socket.empty();
     const NginxSetup nginx_setup{front, by_socket ? "unix:" + endpoint.socket : endpoint.host, by_socket};
@@ -140,13 +150,14 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
     const std::string pause = "    " + sleep_for(std::chrono::abs(plan.start)) + "\n";
     steps = plan.start < 0s ? ask + pause + steps : steps + pause + ask;
   }
+  const char* ready_statuses = scenario.last_ready_status() < 300 ? "2*) false ;;" : "[23]*) false ;;";
   using fmt::arg;
   return fmt::format(
       frame, arg("port", endpoint.port), arg("headers", headers), arg("setup", setup),
       arg("ready", endpoint.url(scenario.ready.empty() ? "/" : scenario.ready, shell)),
-      arg("statuses", scenario.ready.empty() ? "000 | 50[234]) ;; *) false ;;" : "2*) false ;;"),
+      arg("statuses", scenario.ready.empty() ? "000 | 50[234]) ;; *) false ;;" : ready_statuses),
       arg("start_timeout", scenario.start_timeout / 100ms), arg("steps", steps),
-      arg("grace", (scenario.grace_period() - std::max(plan.start, 0us)) / 100ms),
+      arg("grace", (scenario.grace_after_hook(scenario.pre_stop.sleep) - std::max(plan.start, 0us)) / 100ms),
       arg("environment", environment), arg("command", shell.words(target.command)),
       arg("stop_nginx", proxied ? R"(kill "$nginx" 2>/dev/null; )" : ""),
       arg("nginx_errors", proxied ? "sed -n '/\\[error\\]/p' \"$tmp/nginx.log\"\n" : ""));
@@ -167,7 +178,7 @@ std::string repro_script(const Run& run, const std::string& home) {
   const Result* result = first_failure(run);
   if (!result) return "#!/bin/sh\necho 'No scenario failed, so there is nothing to reproduce.'\n";
 
-  const auto plan = reenactment_of(*result);
+  const auto plan = needs_its_files(result->scenario) ? std::nullopt : reenactment_of(*result);
   Shell shell{.resolves = plan.has_value()};
   const std::string body =
       plan ? with_curl(result->scenario, *plan, shell)
@@ -176,10 +187,14 @@ std::string repro_script(const Run& run, const std::string& home) {
   std::string script = "#!/bin/sh\n" + comment("Reproduces: " + result->scenario.name);
   for (const Finding& finding : result->findings) script += comment(title(finding) + ": " + finding.message);
   if (result->scenario.target.cwd.empty()) script += comment("Run it in the folder where stopdrill ran.");
-  if (!result->scenario.pre_stop.get.empty()) script += comment("Left out: the manifest's httpGet hook.");
+  // A report from an earlier version does not name its manifest.
+  if (!result->scenario.pre_stop.get.empty() && result->scenario.manifest.file.empty())
+    script += comment("Left out: the manifest's httpGet hook.");
   script += "\nPATH=$PATH:" + Shell().word(home) + "\n";
   for (const std::string& name : shell.secrets)
     script += fmt::format(": \"${{{}:?set this to the value that the report leaves out}}\"\n", name);
+  for (const std::string& name : shell.variables)
+    script += fmt::format(": \"${{{}?set this as it was in the run}}\"\n", name);
   return script + body;
 }
 

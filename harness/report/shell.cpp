@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include "history/secrets.hpp"
+#include "text/placeholders.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
+constexpr std::string_view in_names = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
 
 /// What stands between `open` and `close` at the start of `text`, if it is made of `allowed`.
 std::optional<std::string> enclosed(std::string_view text, std::string_view open, std::string_view allowed,
@@ -33,11 +35,17 @@ std::string Shell::word(std::string_view text) {
   while (!text.empty()) {
     std::size_t length = 1;
     const auto byte = static_cast<unsigned char>(text[0]);
-    const auto secret = enclosed(text, mask_opening, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789", ']');
-    if (secret && !secret->empty()) {
+    const auto secret = enclosed(text, mask_opening, in_names, ']');
+    const auto variable =
+        text.starts_with('{') ? variable_in(text.substr(1, text.find('}') - 1)) : std::nullopt;
+    if (variable) variables.insert(*variable);
+    if (secret && is_variable(*secret)) {
       secrets.insert(*secret);
       quoted += "${" + *secret + "}";
       length = text.find(']') + 1;
+    } else if (variable && resolves) {
+      quoted += "${" + *variable + "}";
+      length = std::min(variable_placeholder(*variable).size(), text.size());
     } else if (const auto port = enclosed(text, "{port", digits, '}'); port && resolves) {
       // Even steps: Linux keeps ports of the other parity for outgoing connections.
       quoted += port->empty() ? "${port}"

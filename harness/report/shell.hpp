@@ -9,8 +9,10 @@ namespace stopdrill {
 
 /// Spells a scenario's text for a POSIX shell, and remembers which variables that needs.
 struct Shell {
-  bool resolves = false;  ///< Whether `{port}`, `{tmp}` and `{n}` become the script's own values.
+  bool resolves =
+      false;  ///< Whether `{port}`, `{tmp}`, `{n}` and `{env:NAME}` become the script's own values.
   std::set<std::string> secrets;
+  std::set<std::string> variables;  ///< Those of `{env:NAME}`, which may be empty.
 
   /// One word, in which a mask reads its variable and nothing else is expanded.
   std::string word(std::string_view text);

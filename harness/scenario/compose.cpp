@@ -76,10 +76,8 @@ class Reader {
       filler_.note("the variable " + name + " is not set, and was taken as empty");
       return std::string();
     };
-    const auto made =
-        substitute(value, {true, [&](const std::string& name) { return variable(name); }, unset});
-    // The target's variables are left out of reports whole.
-    if (!value.key.empty() && value.key != "environment") filler_.add_substitutions(made);
+    filler_.add_substitutions(
+        substitute(value, {true, [&](const std::string& name) { return variable(name); }, unset}));
     return value;
   }
 

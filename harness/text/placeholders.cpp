@@ -25,6 +25,11 @@ std::string fill_placeholders(std::string_view text, const Lookup& lookup) {
   return filled.append(text.substr(copied));
 }
 
+bool is_variable(std::string_view name) {
+  const auto in_name = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
+  return !name.empty() && std::ranges::all_of(name, in_name) && !std::isdigit(name.front());
+}
+
 std::string variable_placeholder(std::string_view variable) {
   return std::string("{").append(variable_prefix).append(variable).append("}");
 }
@@ -32,9 +37,7 @@ std::string variable_placeholder(std::string_view variable) {
 std::optional<std::string> variable_in(std::string_view placeholder) {
   if (!placeholder.starts_with(variable_prefix)) return {};
   placeholder.remove_prefix(variable_prefix.size());
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
-  if (placeholder.empty() || !std::ranges::all_of(placeholder, in_name)) return {};
-  return std::string(placeholder);
+  return is_variable(placeholder) ? std::optional<std::string>(placeholder) : std::nullopt;
 }
 
 std::string fill_placeholder(std::string_view text, std::string_view name, const std::string& value) {

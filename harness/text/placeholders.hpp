@@ -12,6 +12,8 @@ using Lookup = std::function<std::optional<std::string>(std::string_view name)>;
 /// Replaces each `{name}` that `lookup` knows. Other braces, and a shell's `${name}`, are left alone.
 std::string fill_placeholders(std::string_view text, const Lookup& lookup);
 
+/// Whether a shell could have a variable of this name.
+bool is_variable(std::string_view name);
 /// `{env:NAME}`, which in a hook stands for the value of a variable of ours.
 std::string variable_placeholder(std::string_view variable);
 /// The variable that a placeholder's name stands for, if any.

@@ -86,6 +86,37 @@ TEST_CASE("the repro script resolves placeholders and reads secrets from the env
   CHECK(has(replay(result, "TOKEN="), "TOKEN: set this"));
 }
 
+TEST_CASE("the repro script gives a hook its variables as data") {
+  NEEDS("curl", "shellcheck");
+  Result result = abrupt();
+  result.scenario.target.before = "printf '<%s>' {env:BRANCH} '{env:EMPTY}'";
+  CHECK(has(replay(result, "BRANCH='a $(echo b)' EMPTY="), "<a $(echo b)><>"));
+  CHECK(has(replay(result, "EMPTY="), "BRANCH: set this"));
+}
+
+TEST_CASE("the repro script reads the manifest again, in place of what came from it") {
+  Result result = abrupt();
+  Scenario& scenario = result.scenario;
+  scenario.manifest = {"/app/pod.yaml", "api", {"platform", "grace"}, {"LEVEL"}};
+  scenario.platform = "kubernetes";
+  scenario.grace = 45s;
+  scenario.target.env = {{"LEVEL", "[secret:LEVEL]"}, {"OWN", "1"}};
+  const std::string script = repro_script(run_of({result}), "/usr/bin");
+  for (const char* part : {"--manifest /app/pod.yaml", "--container api", "OWN=1", "-- stopdrill-target"})
+    CHECK(has(script, part));
+  for (const char* part : {"LEVEL", "--grace", "--platform"}) CHECK_FALSE(has(script, part));
+
+  scenario.manifest.file = "/dev/fd/63";
+  CHECK(has(repro_script(run_of({result}), "/usr/bin"), "--manifest \"${MANIFEST}\""));
+}
+
+TEST_CASE("the repro script reads the scenario's file when a mask hides several words of its command") {
+  Result result = abrupt();
+  result.scenario.file = "/app/a.yaml";
+  result.scenario.target.command = {"app", "[secret:OPTIONS ...]"};
+  CHECK(repro_script(run_of({result}), "/usr/bin").ends_with("\n  /app/a.yaml\n"));
+}
+
 TEST_CASE("what curl cannot stage becomes the stopdrill command, with hostile text intact and inert") {
   NEEDS("shellcheck");
   const Run run = hostile();

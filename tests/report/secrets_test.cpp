@@ -4,6 +4,7 @@
 #include "report/formats.hpp"
 #include "report/golden.hpp"
 #include "report/runs.hpp"
+#include "scenario/files.hpp"
 
 namespace stopdrill::test {
 namespace {
@@ -14,6 +15,16 @@ Secrets secrets_of(const Scenario& scenario, const char* variable = nullptr) {
 }
 
 Secrets inherited(const char* variable) { return secrets_of({}, variable); }
+
+/// The scenario as reports show it, and what is left of a line of its log.
+std::pair<Scenario, std::string> reported(const Scenario& scenario, const std::string& line = "") {
+  Result result = abrupt();
+  result.scenario = scenario;
+  result.drills[0].log = {{0s, line}};
+  Run run = run_of({result});
+  secrets_of(scenario).mask(run);
+  return {run.scenarios[0].scenario, run.scenarios[0].drills[0].log[0].text};
+}
 
 }  // namespace
 
@@ -42,6 +53,118 @@ TEST_CASE("a secret is found wherever a scenario holds it, and its mask names th
     CHECK(secrets_of(scenario).mask("<hunter2hunter2>") == "<[secret:" + name + "]>");
 }
 
+TEST_CASE("a password is found in each way of writing one, however short or common it is") {
+  const std::string form = GENERATE(
+      "user[name]=bob&user[password]=PW&x=1", "user%5Bpassword%5D=PW", R"({"tokens": ["PW", "other-one"]})",
+      R"({"pin": PW, "a": 1})", "{'secret': 'PW'}", "password: PW\nuser: bob", "password = \"PW\"",
+      R"([{"name": "password", "value": "PW"}])", "<login><password>PW</password></login>",
+      "<wsse:Password Type=\"text\">PW</wsse:Password>", "<token><![CDATA[PW]]></token>",
+      "<login password='PW'/>", "<property name=\"password\" value=\"PW\"/>",
+      R"(mutation { login(user: "bob", password: "PW") { id } })",
+      R"({"query": "mutation { login(password: \"PW\") { id } }"})", "bob:PW@tcp(db:3306)/app",
+      "Server=db;Uid=bob;Pwd=PW;", "DRIVER=x;PWD=PW", "jdbc:oracle:thin:bob/PW@db:1521",
+      "https://PW@git.test/a.git", "amqp://bob:PW@mq:5672/a?b=c@d", "redis://:PW@db",
+      "curl -u bob:PW localhost", "curl -fsu 'bob:PW' localhost", "curl --user=bob:PW localhost",
+      "curl -u PW: localhost", "mysql -h db -pPW app", "mysqladmin -p'PW' ping", "redis-cli -a PW ping",
+      "sshpass -p PW ssh -p 22 db", "curl -H 'X-Token: PW' localhost");
+  const std::string password = GENERATE("hunter2hunter2", "s3cr3t", "abc", "4711", "postgres");
+  const auto with = [&](const std::string& value) {
+    return std::string(form).replace(form.find("PW", form.find("PWD") + 1), 2, value);
+  };
+  const std::string text = with(password);
+  CAPTURE(text);
+  const Scenario shown =
+      reported({.target = {.command = {"sh", "-c", text}, .env = {{"A", text}}}, .data = text, .after = text})
+          .first;
+  const std::string start = with("[secret:").substr(0, with("\n\n").find("\n\n") + 8);
+  for (const std::string& masked :
+       {shown.target.command.at(2), shown.target.env.at(0).value, shown.data.value_or(""), shown.after}) {
+    CAPTURE(masked);
+    CHECK((masked.starts_with(start) && !has(masked, password)));
+  }
+}
+
+TEST_CASE("a password in a URL or a connection string may hold its separators") {
+  const auto masked = [](const std::string& text) { return secrets_of({.after = text}).mask(text); };
+  for (const std::string password : {"a/b+c", "p@ss/w0rd", "12/y#z"})
+    CHECK(masked("pg://bob:" + password + "x@db/app") == "pg://bob:[secret:URL_PASSWORD]@db/app");
+  CHECK(masked("Uid=bob;Password=two words;a=b") == "Uid=bob;Password=[secret:PASSWORD];a=b");
+}
+
+TEST_CASE("a key is known by its shape, whatever its name") {
+  const std::string stripe = std::string("sk_") + "live_" + std::string(24, 'a');
+  for (const std::string key : {"Zx81Qp0LmN4vB7tR2yKc9dWe", "0123456789abcdef0123456789abcdef"})
+    CHECK(secrets_of({.target = {.env = {{"BILLING", key}}}}).mask("<" + key + ">") == "<[secret:BILLING]>");
+  CHECK(inherited("STRIPE_SK=abcdefghij").mask("abcdefghij") == "[secret:STRIPE_SK]");
+  CHECK(reported({}, "key " + stripe + " for pg://bob:s3cr3t@db").second ==
+        "key [secret:TOKEN] for pg://bob:[secret:URL_PASSWORD]@db");
+}
+
+TEST_CASE("a short password is masked as a word, and a common one only where it is the password") {
+  const Scenario scenario{
+      .target = {.command = {"postgres", "--password", "postgres"},
+                 .env = {{"USER", "postgres"}, {"PGPASSWORD", "postgres"}, {"PASS", "s3cr3t"}}}};
+  const auto [shown, line] = reported(scenario, "postgres took s3cr3t, not as3cr3ts: PGPASSWORD=postgres");
+  CHECK(shown.target.command == Words{"postgres", "--password", "[secret:PASSWORD]"});
+  CHECK(variables_of(shown.target) ==
+        Words{"USER=postgres", "PGPASSWORD=[secret:PGPASSWORD]", "PASS=[secret:PASS]"});
+  CHECK(line == "postgres took [secret:PASS], not as3cr3ts: PGPASSWORD=[secret:PGPASSWORD]");
+}
+
+TEST_CASE_METHOD(Files, "what a variable gave is left out, but a plain word only where it was written") {
+  setenv("STOPDRILL_MODE", "drains", 1);
+  setenv("STOPDRILL_N", "1", 1);
+  setenv("STOPDRILL_TENANT", "acme-7f3k-eu", 1);
+  const auto [shown, line] = reported(load(R"yaml(
+command: [app, "${STOPDRILL_MODE}", "127.0.0.1:80", "v${STOPDRILL_N}"]
+path: /a?ms=100&t=${STOPDRILL_TENANT}
+env: {HOW: "${STOPDRILL_MODE}"}
+)yaml"),
+                                      "app drains; it drains 1 request of acme-7f3k-eu");
+  CHECK(shown.target.command ==
+        Words{"app", "[secret:STOPDRILL_MODE]", "127.0.0.1:80", "v[secret:STOPDRILL_N]"});
+  CHECK(shown.path == "/a?ms=100&t=[secret:STOPDRILL_TENANT]");
+  CHECK(variables_of(shown.target) == Words{"HOW=[secret:STOPDRILL_MODE]"});
+  CHECK(line == "app [secret:STOPDRILL_MODE]; it drains 1 request of [secret:STOPDRILL_TENANT]");
+  CHECK(shown.substitutions.empty());
+}
+
+TEST_CASE_METHOD(Files, "a variable that gives several words of a command has one mask") {
+  setenv("STOPDRILL_TEST", "--level 'a b' -x", 1);
+  CHECK(reported(load("command: app ${STOPDRILL_TEST} last")).first.target.command ==
+        Words{"app", "[secret:STOPDRILL_TEST ...]", "last"});
+}
+
+TEST_CASE("the variable of a hook is masked in what the hook prints") {
+  CHECK(secrets_of({.after = "check {env:BRANCH}"}, "BRANCH=fix/a$b").mask("no fix/a$b") ==
+        "no [secret:BRANCH]");
+}
+
+TEST_CASE_METHOD(Files, "no value of a manifest's environment, an env file or a probe's header is shown") {
+  write("compose.yaml", R"yaml(
+services:
+  a:
+    image: a
+    command: [app, "--region=${STOPDRILL_REGION}"]
+    env_file: a.env
+    environment: {AUTH_PROVIDER: keycloak}
+    healthcheck: {test: [CMD, curl, -H, "X-Probe: open", "http://localhost/up"]}
+)yaml");
+  write(".env", "STOPDRILL_REGION=north\n");
+  write("a.env", "LEVEL=debug\nBILLING=acme-7f3k-eu\n");
+  const auto [shown, line] =
+      reported(load("manifest: compose.yaml\nenv: {OWN: debug}"), "debug: keycloak has acme-7f3k-eu");
+  CHECK(variables_of(shown.target) == Words{"OWN=debug", "LEVEL=[secret:LEVEL]", "BILLING=[secret:BILLING]",
+                                            "AUTH_PROVIDER=[secret:AUTH_PROVIDER]"});
+  CHECK(shown.target.command == Words{"app", "--region=[secret:STOPDRILL_REGION]"});
+  CHECK(shown.ready_headers == Words{"X-Probe: [secret:X_PROBE]"});
+  CHECK(line == "debug: keycloak has [secret:BILLING]");
+
+  write("pod.yaml",
+        "spec: {containers: [{image: a, args: [--zone=$(ZONE)], env: [{name: ZONE, value: west}]}]}");
+  CHECK(reported(load("manifest: pod.yaml")).first.target.command == Words{"--zone=[secret:ZONE]"});
+}
+
 TEST_CASE("a mask prefers the user's own variable, and two values never share one") {
   const Secrets secrets =
       secrets_of({.path = "/?token=second-value", .headers = {"Authorization: Bearer first-value"}},
@@ -54,7 +177,7 @@ TEST_CASE("what only looks like a secret is left alone") {
        {"PWD=/home/someone", "OLDPWD=/home/someone", "SSH_AUTH_SOCK=/home/someone", "KEYBOARD=/home/someone",
         "GIT_AUTHOR=/home/someone", "TOKEN_FILE=/home/someone"})
     CHECK(inherited(variable).mask("/home/someone") == "/home/someone");
-  CHECK(inherited("TOKEN=7 chars").mask("7 chars") == "7 chars");
+  CHECK(inherited("AUTH_PROVIDER=keycloak").mask("keycloak is up") == "keycloak is up");
 
   const Scenario scenario{.target = {.command = {"api", "--key", "tls/file.pem", "--auth", "--verbose-log"}},
                           .path = "/?author=shakespeare",
@@ -62,6 +185,16 @@ TEST_CASE("what only looks like a secret is left alone") {
                           .after = "check --password $DB_PASSWORD"};
   const Secrets secrets = secrets_of(scenario);
   for_each_string(scenario, [&](const std::string& text, const auto&) { CHECK(secrets.mask(text) == text); });
+
+  for (const std::string text :
+       {"AUTH_PROVIDER=keycloak TOKEN_TTL=30m QUEUE_KEY=jobs USE_TOKEN=true MAX_TOKENS=4096",
+        "curl http://localhost:8080/users/@bob?mail=a@b.test",
+        "psql postgres://bob@db/app; git clone ssh://git@host/a", "mysql -h db && mkdir -pv data",
+        "docker run -u 1000:1000 app", "redis-cli -a {env:PASSWORD} -p {redis.port}",
+        "curl https://{env:TOKEN}@host -u \"bob:$PASSWORD\" -d token=$(cat file) -d \"secret=${SECRET:-}\"",
+        "mutation($password: String!) { login(password: $password) }", R"(token=(\S+))",
+        "java -Dhandler=AbstractHttp2ConnectionHandler", "/orders?id=Zx81Qp0LmN4vB7tR2yKc9dWe"})
+    CHECK(secrets_of({.after = text}).mask(text) == text);
 }
 
 TEST_CASE("an echo is masked however it is encoded") {

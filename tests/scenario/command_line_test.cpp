@@ -84,3 +84,11 @@ TEST_CASE_METHOD(CommandLine, "init writes variables in place of secrets, short 
   check_has(file, "Authorization: Bearer ${AUTHORIZATION}");
   check_has(file, "DB_PASSWORD=${DB_PASSWORD}");
 }
+
+TEST_CASE_METHOD(CommandLine, "init hides a common password only where it is the password") {
+  REQUIRE(stopdrill("init -H X-Pin:123 --before 'mysql -proot' -- root --password root") == 0);
+  const std::string file = read("stopdrill.yaml");
+  for (const char* part :
+       {"X-Pin:${X_PIN}", "mysql -p${MYSQL_PASSWORD}", "[root, --password, \"${PASSWORD}\"]"})
+    check_has(file, part);
+}
