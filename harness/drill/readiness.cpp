@@ -56,7 +56,8 @@ Ask readiness_probe(const Scenario& scenario) {
   return {.probe = scenario.ready.empty() && !health_service ? "/" : scenario.ready,
           .reuse = true,
           .keep = true,
-          .brief = !scenario.is_http2()};
+          .brief = !scenario.is_http2(),
+          .headers = scenario.ready_headers};
 }
 
 bool says_ready(const Scenario& scenario, const Exchange& probe) {

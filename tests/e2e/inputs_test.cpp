@@ -31,6 +31,44 @@ after: test {host} = {host.host}:{host.port}
   check({"a.yaml"});
 }
 
+TEST_CASE_METHOD(Sandbox, "a manifest's probe sends its headers, and a redirect means ready") {
+  NEEDS("node");
+  write("app.js", R"js(
+const server = require("node:http").createServer((request, response) => {
+  if (request.url === "/up") return response.writeHead(request.headers.host === "shop.test" ? 302 : 400).end();
+  setTimeout(() => response.writeHead(200, { Connection: "close" }).end("done"), 300);
+}).listen(process.env.PORT, "127.0.0.1");
+process.on("SIGTERM", () => server.close());
+)js");
+  write("pod.yaml", R"yaml(
+spec:
+  containers:
+    - readinessProbe: {httpGet: {path: /up, port: 80, httpHeaders: [{name: Host, value: shop.test}]}}
+)yaml");
+  check({"--manifest pod.yaml --lag 0 --drill handler -H 'Host: mine.test' -- node app.js"});
+}
+
+TEST_CASE_METHOD(Sandbox, "Compose's hook takes nothing from the grace period") {
+  write("compose.yaml",
+        "services: {app: {image: app, pre_stop: [{command: sleep 5}], stop_grace_period: 5s}}");
+  check({"--manifest compose.yaml --drill handler --path /slow?ms=300 -- stopdrill-target drain"});
+}
+
+TEST_CASE_METHOD(Sandbox, "a pod cannot pass while its Service leads to a container that was not run") {
+  write("pod.yaml", R"yaml(
+kind: Service
+metadata: {name: shop}
+spec: {selector: {app: shop}, ports: [{port: 8080}]}
+---
+metadata: {labels: {app: shop}}
+spec: {containers: [{name: app}, {name: proxy, ports: [{containerPort: 8080}]}]}
+)yaml");
+  const std::string run =
+      "--manifest pod.yaml --container app --lag 0 --drill handler --path /slow?ms=300 -- stopdrill-target ";
+  check_all({{run + "drain", inconclusive, "", {"the container proxy, which was not run"}},
+             {run + "abrupt", fail, "dropped"}});
+}
+
 TEST_CASE_METHOD(Sandbox, "no report holds a value of a manifest or a variable, and the repro script works") {
   write("compose.yaml", "services: {app: {image: app, env_file: app.env, stop_grace_period: 7s}}");
   write("app.env", "BILLING=acme-7f3k-eu\n");
