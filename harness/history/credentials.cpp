@@ -107,7 +107,7 @@ class Search {
         R"re((?|(?<![^\s"'=])[\w.-]+:(?!//)(\S{1,256})@(?:tcp[46]?\(|unix\(|/\w)|:oracle:\w+:\w+/(\S{1,256})@))re");
     static const regex token(
         R"(\b((?:[sr]k_(?:live|test)_|whsec_|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|SG\.)[\w.-]{12,4096}|)"
-        R"((?:sk-|npm_|hf_|AIza)(?=[\w-]*[A-Z\d])[\w-]{30,256}|A[KS]IA[A-Z\d]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*))");
+        R"((?:sk-|npm_|hf_|AIza)(?=[\w-]*[A-Z\d])[\w-]{30,256}|A[KS]IA[A-Z\d]{16}\b|(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*))");
     for_each_match(text, url, [&](const auto& login) {
       const string_view password = view(login[3]);
       const bool is_web = view(login[1]).starts_with("http") || view(login[1]).starts_with("ws");
@@ -197,11 +197,16 @@ class Search {
         {"mosquitto_", regex(R"(\s-P *)")},
         {"ldap", regex(R"(\s-w *)")}};
     // The rest of the program's name, as in `mysqldump`, and then its arguments.
-    static const regex arguments(R"([\w-]*(\s(?:\\\n|(?!&&|\s\||;\s)[^\n]){1,8192}))");
-    for (const auto& [program, option] : programs)
-      for (auto at = text.find(program); at != text.npos; at = text.find(program, at + 1))
-        if (boost::cmatch match; starts(text.substr(at + program.size()), match, arguments))
+    static const regex arguments(R"([\w-]{0,20}(\s(?:\\\n|(?!&&|\s\||;\s)[^\n]){1,8192}))");
+    for (const auto& [program, option] : programs) {
+      for (auto at = text.find(program); at != text.npos; at = text.find(program, at)) {
+        at += program.size();
+        if (boost::cmatch match; starts(text.substr(at), match, arguments)) {
           password_after(option, program, view(match[1]));
+          at += view(match[0]).size();
+        }
+      }
+    }
   }
 
   void password_after(const regex& option, const std::string& program, string_view arguments) {

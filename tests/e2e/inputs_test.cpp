@@ -20,6 +20,14 @@ after: printf %s "$VALUE" | cmp - "{tmp}/seen"
   output_of("test ! -e ran && ! grep touch run.json");
 }
 
+TEST_CASE_METHOD(Sandbox, "a container has {tmp} when only its pre-stop hook names it") {
+  NEEDS("jq", "can:docker info");
+  build_images();
+  check(
+      {"--drill handler --path /slow?ms=300 --pre-stop ': >{tmp}/x' --after 'test -e {tmp}/x' "
+       "--image stopdrill-example:exec"});
+}
+
 TEST_CASE_METHOD(Sandbox, "a service named host keeps its placeholder") {
   write("a.yaml", R"yaml(
 command: [stopdrill-target, drain]
