@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "history/history.hpp"
+#include "history/process.hpp"
 
 namespace stopdrill {
 
@@ -23,6 +23,28 @@ inline std::string_view runtime_name(Runtime runtime) {
       return "Ruby";
     case Runtime::cpp:
       return "C++";
+    case Runtime::apache:
+      return "Apache";
+    case Runtime::celery:
+      return "Celery";
+    case Runtime::grpc:
+      return "gRPC";
+    case Runtime::haproxy:
+      return "HAProxy";
+    case Runtime::hypercorn:
+      return "Hypercorn";
+    case Runtime::php_fpm:
+      return "PHP-FPM";
+    case Runtime::puma:
+      return "Puma";
+    case Runtime::rq:
+      return "RQ";
+    case Runtime::sidekiq:
+      return "Sidekiq";
+    case Runtime::spring:
+      return "Spring Boot";
+    case Runtime::uwsgi:
+      return "uWSGI";
     default:
       return name_of(runtime);
   }

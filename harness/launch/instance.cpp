@@ -38,6 +38,24 @@ Runtime runtime_of(int pid, const std::string& command) {
                                                                                     : Runtime::unknown;
 }
 
+bool handles(const ProcessStatus& status, int signal) { return ((status.handled >> (signal - 1)) & 1) != 0; }
+
+/// Go catches SIGTERM with or without a handler. But the first `signal.Notify` starts a thread that blocks
+/// the signals which were not asked for, and Go otherwise leaves SIGTTIN alone.
+bool calls_notify(int pid) {
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone), end;
+       !gone && thread != end; thread.increment(gone))
+    if (handles(status_of(std::stoi(thread->path().filename())), SIGTTIN)) return true;
+  return false;
+}
+
+bool holds_any(int pid, const std::vector<Socket>& listeners) {
+  if (listeners.empty()) return false;
+  const auto held = sockets_of({pid});
+  return held && std::ranges::any_of(listeners, [&](const Socket& one) { return held->contains(one.inode); });
+}
+
 }  // namespace
 
 bool Instance::is_idle() { return std::ranges::none_of(pids(), is_busy); }
@@ -45,12 +63,20 @@ bool Instance::is_idle() { return std::ranges::none_of(pids(), is_busy); }
 std::vector<Process> survey(Instance& instance, Signal signal) {
   constexpr std::size_t most = 32;
   std::vector<Process> found;
-  for (const int pid : instance.pids()) {
+  const std::vector<int> pids = instance.pids();
+  const auto listeners = pids.size() > 1 && instance.sockets() ? instance.listeners() : std::vector<Socket>();
+  for (const int pid : pids) {
     const ProcessStatus status = status_of(pid);
     if (status.state == 'Z') continue;
     const std::string command = command_of(pid);
-    found.push_back({status.inner_pid, command, runtime_of(pid, command),
-                     ((status.handled >> (static_cast<int>(signal) - 1)) & 1) != 0, status.state == 'T'});
+    const Runtime runtime = runtime_of(pid, command);
+    found.push_back({.pid = status.inner_pid,
+                     .command = command,
+                     .runtime = runtime,
+                     .handles_signal = handles(status, static_cast<int>(signal)),
+                     .stopped = status.state == 'T',
+                     .shares_listener = holds_any(pid, listeners),
+                     .calls_notify = runtime == Runtime::go && calls_notify(pid)});
     if (found.size() == most) break;
   }
   return found;
