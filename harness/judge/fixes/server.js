@@ -1,4 +1,5 @@
 const http = require('node:http');
+const net = require('node:net');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const unfinished = new Set();
@@ -6,10 +7,12 @@ let stopping = false;
 
 const server = http.createServer(async (request, response) => {
   unfinished.add(response);
+  // 'close' comes when the last byte is flushed, which may be long after end().
   response.on('close', () => {
     unfinished.delete(response);
     hangUpIfDrained();
   });
+  // Without this a client keeps its connection, and the drain never ends.
   if (stopping) response.setHeader('Connection', 'close');
 
   const url = new URL(request.url, 'http://localhost');
@@ -18,7 +21,7 @@ const server = http.createServer(async (request, response) => {
   request.resume().on('end', () => response.end('done\n'));
 });
 
-// close() alone goes on waiting for connections that carry no request.
+// The server goes on waiting for connections that carry no request.
 function hangUpIfDrained() {
   if (!server.listening && unfinished.size === 0) server.closeAllConnections();
 }
@@ -32,7 +35,9 @@ async function drain() {
   // Behind a balancer, go on serving until it has stopped routing.
   await sleep(1000 * (process.env.LAG_SECONDS ?? 0));
 
-  server.close(() => process.exit(0)); // Close pools in this callback.
+  // Close only the listener: server.close() also cuts responses that are ended
+  // but not yet flushed. Close pools in the callback.
+  net.Server.prototype.close.call(server, () => process.exit(0));
   hangUpIfDrained();
   // Give up before the grace period ends.
   setTimeout(() => server.closeAllConnections(), 7000);
