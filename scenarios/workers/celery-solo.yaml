@@ -1,5 +1,5 @@
-# The solo pool runs the job in the process that gets the signal, which cuts it. Celery has
-# acknowledged it by then.
+# In Celery 5.2, Debian 12's release, the signal cuts the job that the solo pool is running. Celery has
+# acknowledged it by then. Celery 5.7 finishes the job, so there this scenario's verdict is pass.
 name: Celery, solo pool
 services:
   redis:

@@ -1,5 +1,6 @@
 # RQ takes a second SIGTERM for an order to kill its job. Some platforms, Heroku among them, may send
-# two.
+# two. This file expects RQ 1.13, Debian 12's release: RQ 3.1 ignores a second signal that comes within
+# a second of the first.
 name: RQ, two SIGTERMs
 services:
   redis:
