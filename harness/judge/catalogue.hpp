@@ -7,7 +7,8 @@
 
 namespace stopdrill {
 
-/// Why a finding usually happens on one runtime, and what to do: a sentence or two each.
+/// The candidates for a finding's cause on one runtime, and what to do: a sentence or two each.
+/// It names no program but its own.
 struct Advice {
   Runtime runtime = Runtime::unknown;
   std::string_view cause;
@@ -24,7 +25,7 @@ struct Entry {
 
 const Entry& entry(FindingId id);
 
-/// The advice for this runtime, or else the general one.
+/// The advice for this runtime, or else that for its language, or else the general one.
 const Advice& advice(FindingId id, Runtime runtime);
 
 }  // namespace stopdrill

@@ -19,9 +19,12 @@ inline constexpr Advice behind_init{
     "The init signals only its own child. That is a wrapper, which dies at once, and the server dies "
     "with the container.",
     "Make the server the init's child: use the exec form of `CMD`, and `exec` in entrypoint scripts."};
-inline constexpr Advice nginx_fast_stop{
-    Runtime::nginx, "TERM and INT are nginx's fast shutdown. It drains only on QUIT.",
-    "Stop it with QUIT: `STOPSIGNAL SIGQUIT` in a Dockerfile, `KillSignal=SIGQUIT` under systemd."};
+/// A plain `server.close` is not enough: it leaves busy connections in use, and cuts unflushed responses.
+inline constexpr std::string_view node_drain =
+    "On the signal close the listener, and send `Connection: close` with every response from then on. When "
+    "every "
+    "response has emitted `close`, call `closeAllConnections` and exit. To close only the listener, call "
+    "`net.Server.prototype.close.call(server)`: `server.close` also cuts responses that are not yet flushed.";
 
 std::vector<Entry> request_entries();
 std::vector<Entry> routing_entries();

@@ -13,37 +13,29 @@ std::vector<Entry> exit_entries() {
      "took effect, or the drain waits for something that does not end. PID 1 of a container ignores any "
      "signal for which it has no handler.",
      {{unknown,
-       "It ignores the signal, or waits without limit for a request, a stream or an idle connection.",
-       "Handle the signal, close idle connections, end streams, and give the drain a deadline inside the "
+       "It waits with no limit for work, a connection or its own clean-up.",
+       "On the signal take no new work, close idle connections, and give the drain a deadline inside the "
        "grace period."},
       {go,
-       "The signal is caught and never acted on, or the drain has no deadline. gRPC's `GracefulStop` "
-       "waits for ever on a stream such as a health Watch.",
-       "Give `server.Shutdown` a context with a timeout. Follow `GracefulStop` with `Stop` on a timer."},
+       "The drain has no deadline, or main waits for a goroutine that was never told to stop.",
+       "Give `server.Shutdown` a context with a timeout, and cancel background work after it."},
       {node,
-       "A connection, a timer or a pool keeps the event loop alive; or node is PID 1, with no handler for "
-       "the signal.",
-       "On the signal call `server.close`, exit in its callback, and call `closeAllConnections` at a "
-       "deadline."},
+       "A connection, a timer or a pool keeps the event loop alive.",
+       "Send `Connection: close` while stopping, and exit after the last response. At a deadline call "
+       "`closeAllConnections`, and exit."},
       {python,
-       "A stream, a silent connection or a thread holds it; or it is PID 1, with no handler for the "
-       "signal. gunicorn waits 30 s by default, and uvicorn for ever.",
-       "Set gunicorn's `--graceful-timeout` or uvicorn's `--timeout-graceful-shutdown` below the grace "
-       "period, and end streams on the signal."},
+       "A request, a connection or a thread that is not a daemon holds it.",
+       "Give the drain a deadline inside the grace period, and tell background threads to stop with an "
+       "`Event`."},
       {jvm,
-       "A shutdown hook blocks. Spring waits 30 s for each phase by default.",
-       "Give each wait in a hook a timeout, and set `spring.lifecycle.timeout-per-shutdown-phase` below "
-       "the grace period."},
+       "A shutdown hook blocks.",
+       "Give each wait in a hook a timeout inside the grace period."},
       {ruby,
-       "By default Puma waits for ever for its threads.",
-       "Set `force_shutdown_after` and `worker_shutdown_timeout` a few seconds below the grace period."},
+       "It joins a thread that never ends, or an `at_exit` block waits.",
+       "Give each `join` a timeout inside the grace period."},
       {cpp,
-       "A pending read, timer or work guard keeps `io_context::run` going; or it is PID 1, with no "
-       "handler for the signal.",
+       "A pending read, timer or work guard keeps `io_context::run` going.",
        "Wait on a `signal_set`, cancel idle reads and timers, and call `io_context::stop` at a deadline."},
-      {nginx,
-       "On QUIT nginx waits for every open request and stream, and for silent connections too.",
-       "Set `worker_shutdown_timeout` below the grace period."},
       behind_shell,
       behind_npm}},
 
@@ -118,15 +110,14 @@ std::vector<Entry> exit_entries() {
       {go, "",
        "Give `server.Shutdown` a context whose timeout is inside the budget."},
       {node, "",
-       "Call `closeAllConnections` on a timer inside the budget, and exit in the callback of "
-       "`server.close`."},
-      {python, "",
-       "Set gunicorn's `--graceful-timeout` or uvicorn's `--timeout-graceful-shutdown` inside the budget."},
-      {jvm, "",
-       "Set `spring.lifecycle.timeout-per-shutdown-phase`, and each `awaitTermination`, inside the "
+       "Send `Connection: close` while stopping, and call `closeAllConnections` on a timer inside the "
        "budget."},
+      {python, "",
+       "Give each `join` or `wait_for` a timeout inside the budget."},
+      {jvm, "",
+       "Give each `awaitTermination` a timeout inside the budget."},
       {ruby, "",
-       "Set Puma's `force_shutdown_after` inside the budget."},
+       "Give each `join` a timeout inside the budget."},
       {cpp, "",
        "Start a timer on the signal that calls `io_context::stop` inside the budget."}}},
 
@@ -136,35 +127,33 @@ std::vector<Entry> exit_entries() {
      "period it would be killed.",
      {{unknown,
        "It waits for an idle connection to time out, or sleeps for a fixed time.",
-       "Close idle connections on the signal, and exit when the last request ends."},
+       "On the signal close the connections that carry no request, and exit when the last work ends."},
       {go,
        "`Shutdown` waits about 5 s for a connection that has sent nothing; or main sleeps for a fixed "
        "time.",
        "Set a short `ReadHeaderTimeout`, and return as soon as `Shutdown` does."},
       {node,
        "A connection that was busy at `server.close` stays open until its keep-alive timeout.",
-       "Send `Connection: close` while draining, or call `closeIdleConnections` as each response ends."},
+       node_drain},
       {python,
        "A worker waits for a silent or keep-alive connection, or a thread is still running.",
-       "Lower gunicorn's `--graceful-timeout`, and tell background threads to stop with an `Event`."},
+       "On the signal close the connections that carry no request, and tell background threads to stop with "
+       "an `Event`."},
       {jvm,
        "A hook waits out a fixed delay, or awaits an executor that was never shut down.",
-       "Call `shutdown` before `awaitTermination`, and remove fixed sleeps."},
+       "Close idle connections, call `shutdown` before `awaitTermination`, and remove fixed sleeps."},
       {ruby,
        "An `at_exit` block waits for a background thread that is asleep.",
-       "Wake such threads, by closing their `Queue`, before joining them."},
+       "Close idle connections. Wake sleeping threads, by closing their `Queue`, before joining them."},
       {cpp,
        "A timer or an idle read keeps `io_context::run` going.",
-       "Cancel them on the signal, and cancel the deadline when the last request ends."},
-      {nginx,
-       "On QUIT nginx waits for a silent connection until `client_header_timeout`.",
-       "Set `worker_shutdown_timeout`."}}},
+       "Cancel them on the signal, and cancel the deadline when the last request ends."}}},
 
     {FindingId::cleanup_failed, Severity::error,
-     "An `--expect-log` or `--after` check failed.",
-     "A clean stop must leave things behind: a flushed buffer, a released lock, no entry in the service "
-     "registry. Clients see none of this. Order matters too: a heartbeat that still runs will register "
-     "the instance again.",
+     "An `--expect-log` or `--after` check failed, or it left its socket file behind.",
+     "A clean stop must leave things in order: a flushed buffer, a released lock, no entry in the service "
+     "registry, no socket file that keeps the next start from listening. Clients see none of this. Order "
+     "matters too: a heartbeat that still runs will register the instance again.",
      {{unknown,
        "The clean-up did not run, was not awaited, or ran in the wrong order.",
        "Drain, stop background work, deregister, flush and close, in that order, and then exit."},
@@ -176,7 +165,7 @@ std::vector<Entry> exit_entries() {
        "work.",
        "Await the clean-up in the signal handler, and exit after it."},
       {python,
-       "An unhandled TERM skips `finally` and `atexit`.",
+       "`os._exit` skips `finally` and `atexit`, and daemon threads are not awaited.",
        "Clean up in the server's shutdown hook. In a plain script, handle TERM with `sys.exit`."},
       {jvm,
        "Shutdown hooks run at the same time, and the logger's own may end first.",

@@ -105,6 +105,10 @@ std::string findings_manual() {
 `--allow ID` makes one finding a warning. After the findings come the codes that lead to them, and whole
 servers in Go, Node and Python.
 
+A report names a cause only when the drills show it. Otherwise it says that the cause is not established, and
+lists the candidates from this page. stopdrill knows a program by its command or by its first log lines, and
+gives the advice for that program, or else for its language.
+
 | finding | severity | meaning |
 |---|---|---|
 )";

@@ -7,40 +7,40 @@ std::vector<Entry> request_entries() {
   // clang-format off
   return {
     {FindingId::dropped, Severity::error,
-     "A request that the target had read got no response.",
-     "The process ended, or closed the connection, while a handler was still at work. The client sees an "
-     "empty reply (curl 52) or a reset (curl 56), and a proxy turns either into a 502. Nobody can tell "
-     "whether the work was done, so a POST cannot safely be tried again.",
+     "A request got no response.",
+     "The process ended, or closed the connection, while a handler was still at work. It may have no "
+     "handler for the signal, or one that does not wait; or its own drain deadline ran out. The client "
+     "sees an empty reply (curl 52) or a reset (curl 56), and a proxy turns either into a 502. Nobody can "
+     "tell whether the work was done, so a POST cannot safely be tried again. A request that it accepts "
+     "after the signal is owed an answer too.",
      {{unknown,
-       "It has no handler for the signal, or exits without waiting for its requests.",
-       "On the signal, close the listener, wait for the requests in flight, and only then exit. Some "
-       "servers drain on another signal, as HAProxy does on USR1: try it with `--signal`."},
+       "Its handler does not wait for the requests, or it drains only on another signal.",
+       "On the signal, close the listener, wait for the requests in flight, and only then exit. If it drains "
+       "on another signal, try that with `--signal`."},
       {go,
-       "Nothing calls `Shutdown`, or main returns when `ListenAndServe` does, which is before `Shutdown` "
-       "has finished.",
+       "Main returns when `ListenAndServe` does, which is before `Shutdown` has finished; or the handler "
+       "calls `Close` or `os.Exit`.",
        "Catch the signal with `signal.NotifyContext`, call `server.Shutdown`, and let main return only "
        "after it does."},
       {node,
-       "There is no handler for the signal, or it calls `process.exit` or `closeAllConnections` at once.",
-       "In the handler call `server.close`, and exit in its callback."},
+       "The handler calls `process.exit` or `closeAllConnections` too soon.",
+       node_drain},
       {python,
-       "The server does not drain on this signal, or the app has replaced its handler. `http.server` and "
-       "Flask's own server never drain; gunicorn does on TERM, but not on INT or QUIT.",
-       "Use a server that drains, such as gunicorn or uvicorn, stop it with TERM, and leave that signal to it. "
-       "uWSGI needs `--hook-master-start 'unix_signal:15 gracefully_kill_them_all'`."},
+       "The server does not drain, as development servers do not; or the app's handler exits at once.",
+       "On the signal close the listener, and wait for the threads or tasks that serve requests. Or use a "
+       "production server that does so, and leave the signal to it."},
       {jvm,
        "The JVM halts when its shutdown hooks end, and none of them waits for the requests.",
-       "In Spring Boot set `server.shutdown=graceful`, the default since 3.4. Elsewhere add a shutdown "
-       "hook that stops the server and waits, such as `HttpServer.stop(seconds)`."},
+       "Add a shutdown hook that stops the server and waits, such as `HttpServer.stop(seconds)`, or turn on "
+       "the framework's graceful shutdown."},
       {ruby,
-       "A `trap` of the app's has replaced the server's, or `force_shutdown_after` is too short.",
-       "Leave TERM to Puma, which drains on it, and clean up in `at_exit`."},
+       "A `trap` of the app's exits at once, or has replaced the server's.",
+       "On the signal close the listener, and join the threads that serve requests. If the server does so "
+       "itself, leave TERM to it and clean up in `at_exit`."},
       {cpp,
-       "There is no handler for the signal, or it calls `exit` or `io_context::stop`, which abandons "
-       "pending work.",
+       "The handler calls `exit` or `io_context::stop`, which abandons pending work.",
        "Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` "
        "return by itself."},
-      nginx_fast_stop,
       behind_shell,
       behind_npm,
       behind_init}},
@@ -52,40 +52,33 @@ std::vector<Entry> request_entries() {
      "HTTP/1.0 to the target, half a body looks like a success.",
      {{unknown,
        "It exits, or cancels its handlers, while a response is still being written.",
-       "Count a request as in flight until its last byte is written. End an endless stream between two "
-       "events."},
+       "Count a request as in flight until its last byte is written to the socket, and exit only after that."},
       {go,
        "Main does not wait for `Shutdown`, or `BaseContext` is the signal's context, which cancels every "
        "handler.",
-       "Wait for `server.Shutdown`, and keep the signal's context out of `BaseContext`. Tell endless "
-       "streams to end from `RegisterOnShutdown`."},
+       "Catch the signal, wait for `server.Shutdown`, and keep the signal's context out of `BaseContext`."},
       {node,
-       "There is no handler for the signal, or `process.exit` or `closeAllConnections` runs before the "
-       "response is flushed.",
-       "Exit in the callback of `server.close`. Call `end` on each endless stream first."},
-      {python,
-       "The server does not drain on this signal, or its time limit is shorter than the response.",
-       "Stop gunicorn or uvicorn with TERM, and raise `--graceful-timeout` or "
-       "`--timeout-graceful-shutdown`."},
+       "`process.exit`, `closeAllConnections` or `server.close` runs before the response is flushed.",
+       node_drain},
+      {python, "",
+       "On the signal close the listener, and wait for the threads or tasks that are still writing."},
       {jvm, "",
-       "Set `server.shutdown=graceful`, with a `spring.lifecycle.timeout-per-shutdown-phase` longer than "
-       "the response. Complete each `SseEmitter` on `ContextClosedEvent`."},
+       "In a shutdown hook stop the server, and wait for longer than the longest response."},
       {ruby, "",
-       "Leave TERM to Puma, and set `force_shutdown_after` and `worker_shutdown_timeout` above the "
-       "longest response."},
+       "On the signal close the listener, and join the threads that are still writing."},
       {cpp,
        "It exits with a write pending, or closes a socket that has unread input, which resets it.",
        "Wait for the last `async_write`, shut down the sending side, read to the end, and then close."},
-      nginx_fast_stop,
       behind_shell,
       behind_npm,
       behind_init}},
 
     {FindingId::wrong_response, Severity::error,
-     "Admitted work was answered otherwise than it is without a signal.",
-     "The server waited for its handlers, but took away what they need: their context, a pool, an "
-     "executor. The client gets a well-formed error, usually a 500. A control run with the same traffic "
-     "and no signal did not show it.",
+     "A request got a different response during shutdown.",
+     "The server went on answering, but took away what its handlers need: their context, a pool, an "
+     "executor. The client gets a well-formed error, usually a 500. This covers requests in flight, and "
+     "those that it accepts after the signal. A control run with the same traffic and no signal did not "
+     "show it.",
      {{unknown,
        "The signal cancels running handlers, or closes something that they use, before they finish.",
        "Stop in this order: close the listener, wait for the requests, then cancel and close the rest."},
@@ -95,18 +88,16 @@ std::vector<Entry> request_entries() {
        "Leave `BaseContext` alone, and cancel or close things only after `server.Shutdown` has returned."},
       {node,
        "The signal handler closes a client or aborts a controller at the same time as `server.close`.",
-       "Move that into the callback of `server.close`."},
+       "Close clients and abort controllers only after the last response has emitted `close`."},
       {python,
        "A signal handler of the app's closes pools or cancels tasks at once.",
-       "Move that to the lifespan's shutdown, aiohttp's `on_cleanup` or gunicorn's `worker_exit`, which "
-       "run after the drain."},
+       "Close pools and cancel tasks only after the last request has ended."},
       {jvm,
        "Shutdown hooks run at the same time, so one closes a pool or an executor while the server drains.",
-       "Use one hook that stops the server first. In Spring, leave the closing to `@PreDestroy`."},
+       "Use one hook, which stops the server first and closes the rest afterwards."},
       {ruby,
-       "A `trap` closes connections at once, or `force_shutdown_after` raises an error in running "
-       "requests.",
-       "Clean up in `at_exit`, and set `force_shutdown_after` above the longest request."},
+       "A `trap` closes connections at once.",
+       "Clean up in `at_exit`, after the last request has ended."},
       {cpp,
        "The signal cancels the handlers' operations, and they answer `operation_aborted` with an error.",
        "Cancel only the acceptor and the reads of idle connections."}}},
@@ -124,14 +115,13 @@ std::vector<Entry> request_entries() {
        "Call `Close` after `server.Shutdown` has returned, and pass the request's context to queries."},
       {node,
        "The signal handler calls `disconnect` or `end` on the client at once.",
-       "Call it in the callback of `server.close`."},
+       "Close the client only after the last response has emitted `close`."},
       {python,
        "A signal handler calls `pool.disconnect` or the like at once.",
-       "Close pools in the lifespan's shutdown, aiohttp's `on_cleanup` or gunicorn's `worker_exit`."},
+       "Close pools only after the last request has ended."},
       {jvm,
        "The pool has a shutdown hook of its own, and hooks run at the same time.",
-       "Close it from the hook that stops the server, afterwards. In Spring make it a bean, and set "
-       "`server.shutdown=graceful`."},
+       "Close the pool from the hook that stops the server, afterwards."},
       {ruby,
        "A `trap` disconnects the pool at once.",
        "Disconnect in `at_exit`."},
@@ -152,15 +142,15 @@ std::vector<Entry> request_entries() {
        "`sync.WaitGroup`."},
       {node,
        "`server.close` sends nothing on upgraded sockets.",
-       "With `ws`, call `close(1001)` on each of `wss.clients`, and not `terminate`."},
-      {python,
-       "With no handler, TERM ends the process before anything is sent.",
-       "With `websockets`, leave the `serve` block on the signal. With aiohttp, close each socket in "
-       "`on_shutdown`."},
+       "Keep a list of the WebSockets. On the signal call `close(1001)` on each, and wait briefly for the "
+       "echo."},
+      {python, "",
+       "Keep a list of the WebSockets. On the signal await `close` with code 1001 on each, before you wait "
+       "for the handlers."},
       {jvm, "",
-       "Close each session with `GOING_AWAY` before the server stops; in Spring, on `ContextClosedEvent`."},
+       "Close each session with `GOING_AWAY` before the server stops."},
       {ruby,
-       "Puma does not track hijacked sockets.",
+       "The server does not track hijacked sockets.",
        "Keep a list of them, and close each with code 1001 before the process ends."},
       {cpp, "",
        "Call `async_close(websocket::close_code::going_away)` on each stream, and let it complete."}}},

@@ -10,7 +10,7 @@ std::vector<Entry> routing_entries() {
      "It stopped serving while the platform still sent traffic.",
      "On Kubernetes and the like, the signal and the balancer's update race each other. For a moment new "
      "connections still come, and a server that has already closed its listener refuses them (curl 7, or "
-     "a 502). A perfect drain does not help: these requests were never admitted.",
+     "a 502). A perfect drain does not help: these requests were never accepted.",
      {{unknown,
        "It closes its listener, or answers 503, as soon as the signal comes.",
        "Go on serving for longer than the lag, and then drain. A `preStop` sleep does this with no change "
@@ -21,26 +21,22 @@ std::vector<Entry> routing_entries() {
       {node,
        "`server.close` closes the listener at once.",
        "Wait for longer than the lag before `server.close`, or add a `preStop` sleep."},
-      {python,
-       "gunicorn and uvicorn stop accepting as soon as they see the signal.",
-       "Add a `preStop` sleep that is longer than the lag, or sleep first in uvicorn's `Server.shutdown`."},
-      {jvm,
-       "Spring Boot's graceful shutdown turns new requests away at once.",
-       "Add a `preStop` sleep that is longer than the lag."},
-      {ruby,
-       "Puma stops accepting as soon as it sees TERM.",
+      {python, "",
+       "Go on serving for longer than the lag before you stop the server, or add a `preStop` sleep."},
+      {jvm, "",
+       "In the shutdown hook, sleep for longer than the lag before you stop the server; or add a `preStop` "
+       "sleep."},
+      {ruby, "",
        "Add a `preStop` sleep that is longer than the lag."},
       {cpp, "",
-       "Start a timer on the signal, and close the acceptor when it fires; or add a `preStop` sleep."},
-      {nginx,
-       "nginx closes its listeners at once, even on QUIT.",
-       "Add a `preStop` sleep that is longer than the lag."}}},
+       "Start a timer on the signal, and close the acceptor when it fires; or add a `preStop` sleep."}}},
 
     {FindingId::backlog_reset, Severity::warning,
-     "Requests were lost unread, though they had been waiting.",
-     "The kernel completes connections before the server accepts them. Those still in that queue when the "
-     "listener closes are reset (curl 56, or a 502). They never ran, so they are safe to send again, but "
-     "the client cannot know that.",
+     "Requests were reset unread. An error if they were sent before the signal.",
+     "The kernel completes connections before the server accepts them. Those still in that backlog when "
+     "the listener closes are reset (curl 56, or a 502). They never ran, so they are safe to send again, "
+     "but the client cannot know that. This is an error for requests that were sent before the signal, and "
+     "a warning for later ones that had to wait.",
      {{unknown,
        "All its workers were busy, or it stopped accepting and left the listener open.",
        "On the signal accept what is waiting, then close the listener at once. Or stop the traffic first, "
@@ -51,15 +47,14 @@ std::vector<Entry> routing_entries() {
       {node,
        "Synchronous work blocks the event loop, so connections wait unaccepted.",
        "Move that work to a worker thread, or stop the traffic first with a `preStop` sleep."},
-      {python,
-       "It stops accepting on the signal but leaves the listener open, as gunicorn and hypercorn do; or its "
-       "workers take one request at a time.",
-       "Stop the traffic first with a `preStop` sleep. If requests queue before the signal, add workers."},
+      {python, "",
+       "On the signal accept what is waiting, and then close the listener. Or stop the traffic first with a "
+       "`preStop` sleep."},
       {jvm, "",
        "Raise the connector's limit on connections, or stop the traffic first with a `preStop` sleep."},
-      {ruby,
-       "Puma accepts only while it has a free thread.",
-       "Set `drain_on_shutdown` in its configuration."},
+      {ruby, "",
+       "Call `accept_nonblock` until nothing is waiting, and then close the listener. Or stop the traffic "
+       "first with a `preStop` sleep."},
       {cpp, "",
        "Accept without blocking until `would_block`, and close the acceptor straight after."}}},
 
@@ -76,14 +71,13 @@ std::vector<Entry> routing_entries() {
        "Use `server.Shutdown`. Call `SetKeepAlivesEnabled(false)` before any wait."},
       {node,
        "`server.close` leaves alone the connections that are busy at that moment.",
-       "Set `Connection: close` on each unfinished response, and on all later ones."},
+       node_drain},
       {python, "",
-       "Once the signal has come, add `Connection: close` in a middleware. In aiohttp, call "
-       "`response.force_close`."},
+       "Once the signal has come, add `Connection: close` to every response, and close idle connections."},
       {jvm, "",
        "Once shutdown has begun, add `Connection: close` in a filter."},
       {ruby, "",
-       "Leave TERM to Puma, which then sends `Connection: close` itself."},
+       "Once the signal has come, add `Connection: close` in a Rack middleware."},
       {cpp, "",
        "Call `response.keep_alive(false)` while draining, and close after the write."}}},
 
@@ -98,19 +92,12 @@ std::vector<Entry> routing_entries() {
       {go,
        "`h2c.NewHandler` hijacks its connections, so `Shutdown` does not see them.",
        "Use `Protocols.SetUnencryptedHTTP2` (Go 1.24), or call `http2.ConfigureServer` and wait for the "
-       "handlers yourself. With gRPC use `GracefulStop`."},
+       "handlers yourself."},
       {node,
        "`server.close` alone leaves open sessions as they are.",
        "Collect sessions from the `session` event, and call `session.close` on each."},
-      {python, "",
-       "With grpcio call `server.stop(grace)` on the signal, and wait for it."},
-      {jvm, "",
-       "With grpc-java call `server.shutdown`, then `awaitTermination`, in a shutdown hook."},
-      {ruby, "",
-       "With gRPC, serve through `run_till_terminated_or_interrupted`."},
       {cpp, "",
-       "With gRPC call `Server::Shutdown` with a deadline. With nghttp2 call "
-       "`nghttp2_submit_shutdown_notice`, then `nghttp2_submit_goaway`."}}},
+       "With nghttp2 call `nghttp2_submit_shutdown_notice`, then `nghttp2_submit_goaway`."}}},
 
     {FindingId::stays_ready, Severity::warning,
      "Its readiness probe went on succeeding after the signal.",
@@ -125,10 +112,9 @@ std::vector<Entry> routing_entries() {
       {node, "",
        "Set a flag in the signal handler, and answer 503 when it is set."},
       {python, "",
-       "With uvicorn, answer 503 when `server.should_exit` is set."},
+       "Set a flag in the signal handler, and answer 503 when it is set."},
       {jvm, "",
-       "In Spring Boot probe `/actuator/health/readiness`, and publish `ReadinessState.REFUSING_TRAFFIC` "
-       "before any wait."},
+       "Set a flag at the start of the shutdown hook, and answer 503 when it is set."},
       {ruby, "",
        "Have the pre-stop hook create a file, and answer 503 while it exists."},
       {cpp, "",

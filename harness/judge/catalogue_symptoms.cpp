@@ -29,7 +29,7 @@ std::span<const Symptom> symptoms() {
      FindingId::dropped},
     {"503", "503 Service Unavailable",
      "The target or its balancer turned the request away. That is no fault for a new request during a "
-     "drain, unless the platform still routes to this instance. For a request that was already admitted "
+     "drain, unless the platform still routes to this instance. For a request that was already running "
      "it is `wrong-response`.",
      FindingId::refused_while_routed},
     {"504", "504 Gateway Timeout",
