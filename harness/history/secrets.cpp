@@ -47,6 +47,8 @@ std::string word_after(std::string_view text, bool next) {
 
 std::string joined(const Words& words) { return fmt::format("{}", fmt::join(words, " ")); }
 
+std::string assignment(const Variable& variable) { return variable.name + "=" + variable.value; }
+
 std::string mask_for(std::string_view name) { return fmt::format("{}{}]", mask_opening, name); }
 
 /// The parts of a scenario that are not read one string at a time.
@@ -109,15 +111,14 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
   };
   for (const Variable& variable : scenario.target.env)
     if (std::ranges::count(manifest.variables, variable.name))
-      learn_value(variable, variable.name + "=" + variable.value, variable.name.size() + 1);
+      learn_value(variable, assignment(variable), variable.name.size() + 1);
   for (const std::string& header : scenario.ready_headers)
     if (const auto colon = header.find(": "); colon != header.npos)
       learn_value({variable_name(header.substr(0, colon)), header.substr(colon + 2)}, header, colon + 2);
 
   const Parts parts(scenario);
   for (auto* variables : parts.environments)
-    for (const Variable& variable : std::exchange(*variables, {}))
-      read(variable.name + "=" + variable.value, variable);
+    for (const Variable& variable : std::exchange(*variables, {})) read(assignment(variable), variable);
   for (Words* command : parts.commands) {
     const Words words = std::exchange(*command, {});
     read(joined(words), words);
@@ -131,7 +132,7 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
   for (const auto& [name, value, before, after] : substitutions) {
     if (value.empty()) continue;
     learn_value({name, value}, "", 0);
-    const std::string word = before + value + after;
+    const std::string word = fmt::format("{}{}{}", before, value, after);
     for (const std::string& line : lines)
       for (auto at = line.find(word); at != line.npos; at = line.find(word, at + 1))
         if (stands_alone(line, at, word.size())) learn_value({name, value}, line, at + before.size());
@@ -279,10 +280,10 @@ void Secrets::mask(Scenario& scenario) const {
   for (std::size_t i = 0; i < to.commands.size(); ++i) *to.commands[i] = mask_command(*from.commands[i]);
   for (std::size_t i = 0; i < to.environments.size(); ++i) {
     *to.environments[i] = *from.environments[i];
-    for (auto& [name, value] : *to.environments[i]) {
-      const std::string line = mask(name + "=" + value);
+    for (Variable& variable : *to.environments[i]) {
+      const std::string line = mask(assignment(variable));
       // One mask may stand for the name too: `env: ["${PAIR}"]`.
-      value = line.substr(line.find('=') + 1);
+      variable.value = line.substr(line.find('=') + 1);
     }
   }
 }
