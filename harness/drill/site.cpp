@@ -1,5 +1,6 @@
 #include "drill/site.hpp"
 
+#include "launch/container_address.hpp"
 #include "launch/image.hpp"
 #include "text/error.hpp"
 #include "text/pattern.hpp"
@@ -50,10 +51,9 @@ Site::~Site() {
 
 Address Site::relay_for_target(std::list<Relay>& relays, const std::string& name, const Address& upstream) {
   const Program& target = scenario_.target;
-  return relays
-      .emplace_back(loop_, recorder_, name, target.image.empty() ? "127.0.0.1" : gateway_of(target.network),
-                    upstream)
-      .address();
+  const std::string host = target.image.empty() ? "127.0.0.1" : gateway_of(target.network);
+  // Every container on the network can reach its gateway, and a loopback service may trust whoever connects.
+  return relays.emplace_back(loop_, recorder_, name, host, upstream, ContainerAddress::is_ours).address();
 }
 
 Address Site::start(const Service& service) {

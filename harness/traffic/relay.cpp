@@ -80,11 +80,13 @@ struct Relay::Link {
   bool dependency_ended = false;
 };
 
-Relay::Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream)
+Relay::Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream,
+             Admits admits)
     : loop_(loop),
       recorder_(recorder),
       name_(std::move(name)),
       upstream_(std::move(upstream)),
+      admits_(std::move(admits)),
       listener_(listen_on({.host = host})),
       address_(Address::near_end(listener_.get())),
       watch_(loop, listener_.get(), Watch::readable, [this](auto) { accept(); }),
@@ -94,9 +96,14 @@ Relay::~Relay() = default;
 
 void Relay::accept() {
   links_.remove_if([](const Link& link) { return link.is_over(); });
-  Fd socket(::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  sockaddr_storage raw{};
+  socklen_t size = sizeof raw;
+  Fd socket(
+      ::accept4(listener_.get(), reinterpret_cast<sockaddr*>(&raw), &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket && errno == EMFILE) fail_to("relay another connection");
-  if (socket) links_.emplace_back(*this, std::move(socket));
+  if (!socket) return;
+  if (const std::string peer = Address::from(raw, size).host; peer == address_.host || admits_(peer))
+    links_.emplace_back(*this, std::move(socket));
 }
 
 void Relay::release(Duration delay, Duration first) {

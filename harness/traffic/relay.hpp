@@ -12,8 +12,12 @@ namespace stopdrill {
 /// and notes when the target hangs up on one.
 class Relay {
  public:
-  /// Listens on a free port of `host`.
-  Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream);
+  /// Says whether a peer with this IP address may use the relay.
+  using Admits = std::function<bool(const std::string& host)>;
+
+  /// Listens on a free port of `host`. It hangs up on peers from other addresses, unless it `admits` them.
+  Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream,
+        Admits admits);
   ~Relay();
 
   const Address& address() const { return address_; }
@@ -39,6 +43,7 @@ class Relay {
   Recorder& recorder_;
   std::string name_;
   Address upstream_;
+  Admits admits_;
   Fd listener_;
   Address address_;
   Watch watch_;
