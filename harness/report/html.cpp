@@ -20,6 +20,8 @@ std::string badge(std::string_view tone, std::string_view word) {
 
 std::string badge(std::string_view word) { return badge(word, word); }
 
+std::string badge(Standing standing) { return badge(word_for(standing)); }
+
 std::string paragraphs(const std::vector<std::string>& texts) {
   std::string html;
   for (const std::string& text : texts) html += "<p>" + html_prose(text) + "</p>\n";
@@ -110,7 +112,7 @@ std::string html_report(const Run& run) {
 <style>{}</style>
 <h1>stopdrill {} <small>{}</small></h1>
 )",
-                                 standing(run), style, badge(standing(run)), tally(run));
+                                 word_for(standing(run)), style, badge(standing(run)), tally(run));
   if (run.comparison) html += comparison_of(run);
   for (const Result& result : run.scenarios)
     html += scenario(result, run.scenarios.size() == 1 || (!run.comparison && !is_settled(result)));

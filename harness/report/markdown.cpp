@@ -12,9 +12,10 @@
 namespace stopdrill {
 namespace {
 
-std::string_view icon_of(std::string_view standing) {
-  if (standing == "COMPARED") return "📊";
-  return standing == "PASS" ? "✅" : standing == "FAIL" || standing == "ERROR" ? "❌" : "⚠️";
+std::string_view icon_of(Standing standing) {
+  if (standing == Standing::compared) return "📊";
+  if (standing == Standing::fail || standing == Standing::error) return "❌";
+  return standing == Standing::pass ? "✅" : "⚠️";
 }
 
 std::string row_of(const std::vector<std::string>& cells) {
@@ -30,8 +31,9 @@ std::string head_of(const std::vector<std::string>& headings) {
 std::string overview(const Run& run) {
   std::string text = head_of({"scenario", "result", "findings", "time"});
   for (const Result& result : run.scenarios)
-    text += row_of({result.scenario.name, fmt::format("{} {}", icon_of(standing(result)), standing(result)),
-                    gist(result), show(result.took)});
+    text += row_of({result.scenario.name,
+                    fmt::format("{} {}", icon_of(standing(result)), word_for(standing(result))), gist(result),
+                    show(result.took)});
   return text;
 }
 
@@ -85,7 +87,7 @@ std::string detail(const Result& result) {
 std::string markdown_report(const Run& run) {
   const bool several = run.scenarios.size() > 1;
   std::string text =
-      fmt::format("## {} stopdrill: {} {}\n", icon_of(standing(run)), standing(run), tally(run));
+      fmt::format("## {} stopdrill: {} {}\n", icon_of(standing(run)), word_for(standing(run)), tally(run));
   if (run.comparison)
     text += comparison_of(run);
   else if (several)

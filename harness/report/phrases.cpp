@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "history/runtime_name.hpp"
 #include "report/digest.hpp"
 
 namespace stopdrill {
 namespace {
 
-std::string_view standing(Verdict verdict, bool error) {
-  if (verdict == Verdict::fail) return "FAIL";
-  return error ? "ERROR" : verdict == Verdict::pass ? "PASS" : "INCONCLUSIVE";
+Standing standing(Verdict verdict, bool error) {
+  if (verdict == Verdict::fail) return Standing::fail;
+  return error ? Standing::error : verdict == Verdict::pass ? Standing::pass : Standing::inconclusive;
 }
 
 }  // namespace
@@ -31,17 +33,26 @@ std::string_view word_for(Mark mark) {
   return mark == Mark::fail ? "FAIL" : mark == Mark::warn ? "warn" : mark == Mark::ok ? "ok" : "-";
 }
 
-std::string_view standing(const Result& result) { return standing(result.gate, !result.error.empty()); }
+Standing standing(const Result& result) { return standing(result.gate, !result.error.empty()); }
 
-std::string_view standing(const Run& run) {
-  if (run.interrupted) return "INTERRUPTED";
+Standing standing(const Run& run) {
+  if (run.interrupted) return Standing::interrupted;
   const bool error =
       std::ranges::any_of(run.scenarios, [](const Result& each) { return !each.error.empty(); });
-  if (run.comparison) return error ? "ERROR" : "COMPARED";
+  if (run.comparison) return error ? Standing::error : Standing::compared;
   return standing(run.verdict, error);
 }
 
-bool is_settled(const Result& result) { return standing(result) == "PASS"; }
+Standing observed_standing(const Result& result) {
+  return result.error.empty() ? standing(result.verdict, false) : Standing::error;
+}
+
+std::string_view word_for(Standing standing) {
+  constexpr std::array words{"PASS", "FAIL", "INCONCLUSIVE", "ERROR", "INTERRUPTED", "COMPARED"};
+  return words.at(static_cast<std::size_t>(standing));
+}
+
+bool is_settled(const Result& result) { return standing(result) == Standing::pass; }
 
 std::string gist(const Result& result) {
   std::vector<std::string> titles;
@@ -75,11 +86,11 @@ std::string tally(const Run& run) {
     return text + ": " + gist(run.scenarios[0]);
   if (run.scenarios.size() < 2) return text;
   std::vector<std::string> parts;
-  for (const auto& [word, said] :
-       {std::pair("PASS", "passed"), std::pair("FAIL", "failed"), std::pair("INCONCLUSIVE", "inconclusive"),
-        std::pair("ERROR", "could not run")}) {
+  for (const auto& [counted, said] :
+       {std::pair(Standing::pass, "passed"), std::pair(Standing::fail, "failed"),
+        std::pair(Standing::inconclusive, "inconclusive"), std::pair(Standing::error, "could not run")}) {
     const auto count =
-        std::ranges::count(run.scenarios, word, [](const Result& each) { return standing(each); });
+        std::ranges::count(run.scenarios, counted, [](const Result& each) { return standing(each); });
     if (count > 0) parts.push_back(fmt::format("{} {}", count, said));
   }
   return fmt::format("{}: {}", text, fmt::join(parts, ", "));

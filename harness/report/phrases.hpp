@@ -19,9 +19,16 @@ std::string ending(const Exit& exit);
 /// `ok`, `-`, `warn`, `FAIL`
 std::string_view word_for(Mark mark);
 
-/// `PASS`, `FAIL`, `INCONCLUSIVE`, `ERROR`: what the scenario or run means for the gate.
-std::string_view standing(const Result& result);
-std::string_view standing(const Run& run);
+enum class Standing { pass, fail, inconclusive, error, interrupted, compared };
+
+/// What the scenario or run means for the gate.
+Standing standing(const Result& result);
+Standing standing(const Run& run);
+/// What a comparison shows: the verdict before `expect`, or an error.
+Standing observed_standing(const Result& result);
+
+/// `PASS`, `FAIL`, `INCONCLUSIVE`, `ERROR`
+std::string_view word_for(Standing standing);
 
 /// Whether there is nothing for the user to act on.
 bool is_settled(const Result& result);

@@ -21,11 +21,13 @@ Ink ink_of(Mark mark) {
                               : Ink::dim;
 }
 
-std::string coloured(std::string_view standing, Pen pen) {
-  if (standing == "COMPARED") return pen(Ink::bold, standing);
-  const bool bad = standing == "FAIL" || standing == "ERROR" || standing == "fail" || standing == "error";
-  return pen(bad ? Ink::red : standing == "PASS" || standing == "pass" ? Ink::green : Ink::yellow, standing);
+Ink ink_of(Standing standing) {
+  if (standing == Standing::compared) return Ink::bold;
+  if (standing == Standing::fail || standing == Standing::error) return Ink::red;
+  return standing == Standing::pass ? Ink::green : Ink::yellow;
 }
+
+std::string coloured(Standing standing, Pen pen) { return pen(ink_of(standing), word_for(standing)); }
 
 std::string drills(const Result& result, Pen pen) {
   const std::vector<DrillRow> rows = drill_rows(result);
@@ -86,7 +88,8 @@ void drop_shared_words(decltype(Comparison::rows)& rows) {
   }
 }
 
-std::string table(const Comparison& comparison, Pen pen) {
+std::string table(const Run& run, Pen pen) {
+  const Comparison comparison = compare_targets(run);
   auto rows = comparison.rows;
   drop_shared_words(rows);
   rows.emplace(rows.begin());
@@ -104,11 +107,12 @@ std::string table(const Comparison& comparison, Pen pen) {
   if (stacked) widths[0] = 2;
 
   std::string text;
-  for (auto& row : rows) {
-    const bool headings = &row == &rows.front();
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    auto& row = rows[index];
+    const bool headings = index == 0;
     if (stacked && !headings) text += wrapped("", row[0][0], 2);
     if (stacked) row[0].clear();
-    if (!headings) row[1][0] = coloured(row[1][0], pen);
+    if (!headings) row[1][0] = pen(ink_of(observed_standing(run.scenarios[index - 1])), row[1][0]);
     for (std::size_t at = 0; at < std::ranges::max(row, {}, &Comparison::Cell::size).size(); ++at) {
       std::string line;
       for (std::size_t column = 0; column < widths.size(); ++column)
@@ -137,7 +141,7 @@ std::string terminal_rest(const Run& run, std::size_t listed, Pen pen) {
     text += (several ? "\n" : "") + heading(result, pen) + drills(result, pen) + findings(result, pen) +
             closing(result, pen);
   }
-  if (run.comparison) text += "\n" + table(compare_targets(run), pen);
+  if (run.comparison) text += "\n" + table(run, pen);
   return text + "\n" + wrapped(coloured(standing(run), pen) + " ", tally(run), 2);
 }
 
