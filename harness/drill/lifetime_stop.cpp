@@ -77,10 +77,11 @@ bool Lifetime::await_exit_until(Instant deadline) {
     if (look >= deadline) return false;
     const Time now = recorder.now();
     const auto pids = instance_->pids();
-    if (!pids.empty() && std::ranges::none_of(pids, is_busy)) {
+    if (pids.empty()) continue;
+    if (std::ranges::none_of(pids, is_busy)) {
       asleep_ = now;
       awake_.reset();
-    } else if (asleep_ && !awake_) {
+    } else if (!awake_) {
       awake_ = recorder.now();
     }
   }

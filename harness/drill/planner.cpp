@@ -24,7 +24,7 @@ class Planner {
         started_(started),
         round_(Round::of(scenario, ended)) {
     known_ = {round_.baseline.latency, round_.baseline.length};
-    known_.idle_exit = round_.baseline.idle_exit.value_or(IdleExit()).since_drain;
+    known_.idle_exit = round_.baseline.idle_exit.value_or(IdleExit()).longest();
     if (const History* quiet = find(Drill::quiet))
       known_.start_time =
           quiet->time_of(EventKind::ready).value_or(0s) - quiet->time_of(EventKind::started).value_or(0s);

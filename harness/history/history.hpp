@@ -90,7 +90,7 @@ BOOST_DEFINE_ENUM_CLASS(
     served_again,       // a draining target took more on a connection, with no notice
     dependency_closed,  // hung up while a reply was held; detail: its name
     asleep,             // the last look after the stop that found nothing running
-    awake,              // the look after that
+    awake,              // the look after that, or the first if none did
     killed,             // SIGKILL at the end of the grace period
     exited,             //
     swept,              // we killed the orphans

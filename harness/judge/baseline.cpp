@@ -70,7 +70,8 @@ std::optional<IdleExit> idle_exit_of(const History& quiet) {
   const Time end = std::min(quiet.time_of(EventKind::awake).value_or(*exited), *exited);
   const Time closing = quiet.time_of(EventKind::listener_open)
                            .value_or(quiet.time_of(EventKind::listener_closed).value_or(*began));
-  return IdleExit{std::max<Duration>(end - *began, 0s), std::max<Duration>(end - closing, 0s)};
+  return IdleExit{std::max<Duration>(end - *began, 0s), std::max<Duration>(end - closing, 0s),
+                  quiet.event(EventKind::asleep) ? 0s : *exited - end};
 }
 
 }  // namespace

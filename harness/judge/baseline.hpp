@@ -18,6 +18,10 @@ std::string show(const Answer& answer);
 struct IdleExit {
   Duration since_drain{};
   Duration since_close{};
+  /// If it was never seen asleep: how long after that moment it exited. A timer could hide there.
+  Duration computing{};
+
+  Duration longest() const { return since_drain + computing; }
 };
 
 /// How the target answers when nothing disturbs it, and how it exits when idle.

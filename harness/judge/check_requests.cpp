@@ -52,7 +52,7 @@ void dropped(const Case& drill, Faults& faults) {
   if (history.longer && drill.baseline.idle_exit)
     fault.evidence.push_back(
         fmt::format("It takes {} to exit with no work too, so we kept work open for longer.",
-                    show(drill.baseline.idle_exit->since_drain)));
+                    show(drill.baseline.idle_exit->longest())));
   if (drill.stop.has_invented_body(*lost[0]))
     fault.evidence.emplace_back(
         "We held them by withholding a body. If the server waits only for handlers that have begun, real "

@@ -53,7 +53,7 @@ std::string why_unproved(const Scenario& scenario, const Round& round) {
         "Its work completed, but it takes {0} to exit with no work too, so it may only wait for a timer. "
         "Give a "
         "--path that takes longer than {0}, or one that reads a request body.",
-        show(idle_exit->since_drain));
+        show(idle_exit->longest()));
   if (scenario.is_worker()) {
     for (const History* history : histories)
       if (history->name == Drill::jobs && !history->unstaged.empty() &&

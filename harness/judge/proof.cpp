@@ -70,7 +70,7 @@ bool exit_waited(const Case& drill, const IdleExit& idle_exit, Duration drain) {
   const Time idle_end =
       since_close ? stop.closed + idle_exit.since_close : stop.drain + idle_exit.since_drain;
   const auto asleep = drill.history.time_of(EventKind::asleep);
-  return last >= idle_end + threshold::least_drain ||
+  return last >= idle_end + idle_exit.computing + threshold::least_drain ||
          asleep >= idle_end + std::max(threshold::least_drain, drain / 2);
 }
 
@@ -151,7 +151,7 @@ Proof proof_of(const Case& drill) {
   if (idle_exit && history.exit && !is_deploy(history.name) && !exit_waited(drill, *idle_exit, *longest))
     return {
         .lack = fmt::format("it takes {} to exit with no work too, so it may only have waited for a timer",
-                            show(idle_exit->since_drain)),
+                            show(idle_exit->longest())),
         .may_be_timer = true};
   return {longest};
 }

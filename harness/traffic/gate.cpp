@@ -28,8 +28,19 @@ Gate::Gate(Client& client, Hold hold, std::size_t body_length)
                 },
             .flushed = [this] { forward(); }}) {
   if (client.route.tls) far_.secure(client, "http/1.1");
+  open_door();
+}
+
+void Gate::open_door() {
   door_ = listen_on(entrance_);
-  door_watch_.emplace(client.loop, door_.get(), Watch::readable, [this](auto) { accept(); });
+  door_watch_.emplace(client_.loop, door_.get(), Watch::readable, [this](auto) { accept(); });
+}
+
+void Gate::expect_another() {
+  near_.reset();
+  early_.clear();
+  cut_ = passed_ + 1;
+  open_door();
 }
 
 void Gate::accept() {

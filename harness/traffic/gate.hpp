@@ -12,11 +12,12 @@ class Gate {
  public:
   Gate(Client& client, Hold hold, std::size_t body_length);
 
-  /// Where the library connects, once.
+  /// Where the library connects, once for each request.
   const Address& entrance() const { return entrance_; }
   void release();
-  /// The library is about to send a further request on the connection.
-  void expect_another() { cut_ = passed_ + 1; }
+  /// The library will connect again, for a further request on the same connection to the target. libcurl
+  /// 7.88 never reuses a connection to an abstract socket.
+  void expect_another();
 
   /// Whether the target has read all that comes before the hold.
   bool prove(Sockets* sockets);
@@ -30,6 +31,7 @@ class Gate {
   const std::string& failure() const { return far_.failure(); }
 
  private:
+  void open_door();
   void accept();
   void from_library(std::string_view bytes);
   void from_target(std::string_view bytes);

@@ -46,7 +46,7 @@ class CurlExchange : public Http1Exchange {
     if (kept_) easy_->set(CURLOPT_SHARE, kept_->share);
     if (work.reused) fd_ = kept_->fd;
     if (work.reused && gate()) gate()->expect_another();
-    easy_->set(CURLOPT_FRESH_CONNECT, long{!work.reused});
+    easy_->set(CURLOPT_FRESH_CONNECT, long{!work.reused || gate()});
     easy_->set(CURLOPT_FORBID_REUSE, long{!ask().keep});
 
     const Address& address = gate() ? gate()->entrance() : client_.route.address;
@@ -123,7 +123,7 @@ class CurlExchange : public Http1Exchange {
       retried_ = true;
       return CURL_SOCKET_BAD;
     }
-    work.reused = false;
+    work.reused = work.reused && gate();
     fd_ = ::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd_ < 0) shortage_ = errno;
     if (kept_) kept_->fd = fd_;

@@ -29,6 +29,7 @@ std::string next(const Scenario& scenario, const Stories& ended, const std::vect
     text += (text.empty() ? "" : " ") + name_of(order.name);
     if (order.controls) text += "-of-" + name_of(*order.controls);
     if (order.at) text += "@" + spell(*order.at);
+    if (order.longer) text += "-longer";
     if (order.again) text += "-again";
   }
   return text;
@@ -76,6 +77,18 @@ TEST_CASE("a quick route is held by one means after another, until one is decisi
   CHECK(next({}, usual(quick, {no_upload})) == "head");
   CHECK(next({}, usual(quick, {no_upload, head_dropped})) == "frozen");
   CHECK(next({}, usual(quick, {no_upload, head_dropped, Story(Drill::frozen)})).empty());
+}
+
+TEST_CASE("where a timer could explain the drain, work is held for longer than an idle exit takes") {
+  const Story idle = quiet().exits(0, 2s), keepalive(Drill::keepalive);
+  const Stories timer{idle, keepalive, drained().exits(0, 2s)};
+  CHECK(next({}, timer) == "upload-longer");
+  CHECK(steps_after({}, timer).at(0).known.idle_exit == 2s);
+  CHECK(next({.grace = 2100ms}, timer) == "upload");
+  const Story uploaded = Story(Drill::upload).with(in_flight().held(Hold::body).answered(201ms)).exits(0, 2s);
+  CHECK(next({}, {idle, keepalive, unstaged(Drill::handler), uploaded}) == "upload-longer");
+  const Story lame_duck = drained().at(0ms, EventKind::routing_ended).closes(2s).exits(0, 2s);
+  CHECK(next({.platform = "ecs"}, {Story(idle).closes(2s), keepalive, lame_duck}) == "handler-longer");
 }
 
 TEST_CASE("no hold is tried while the handler drill may yet decide") {
@@ -158,6 +171,12 @@ TEST_CASE("instances have state of their own only if nothing that they change is
   CHECK(has_own_state({.after = "test -f {tmp}/done"}));
   CHECK_FALSE(has_own_state({.enqueue = "redis-cli lpush jobs {job}"}));
   CHECK(has_own_state({.services = redis, .enqueue = "redis-cli -p {redis.port} lpush jobs {job}"}));
+  const Program mailing{.env = {{"URL", "redis://{redis}"}}};
+  CHECK_FALSE(has_own_state({.target = mailing, .services = redis, .enqueue = "touch queue/{job}"}));
+  CHECK(has_own_state({.target = mailing, .services = redis, .enqueue = "rq enqueue -u $URL {job}"}));
+  CHECK_FALSE(has_own_state({.pre_stop = {.command = {"/bin/sh", "-c", "nginx -s quit"}}}));
+  CHECK(has_own_state({.pre_stop = {.command = {"/bin/sh", "-c", "curl localhost:{port}/quit"}}}));
+  CHECK(has_own_state({.pre_stop = {.command = {"/bin/sh", "-c", "sleep 5"}}}));
   CHECK_FALSE(has_own_state({.dependencies = {{"cache", "localhost:6379"}}, .services = redis}));
   CHECK(has_own_state({.dependencies = {{"cache", "{redis}"}}, .services = redis}));
   CHECK_FALSE(has_own_state({.target = {.volumes = {"/srv/data:/data"}}}));

@@ -9,10 +9,8 @@ def ran($name): any(scenario.drills[]; .name == $name);
 
 def finding($id): first(scenario.findings[] | select(.id == $id));
 def ids($severity): [scenario.findings[] | select(.severity == $severity).id] | sort | join(" ");
-def warnings: ids("warning");
-# A scenario with `expect` has its findings checked by the run itself.
-def errors: if scenario.scenario.expect then "" else ids("error") end;
-
+# The errors, then the warnings in brackets: "dropped killed (no-close-notice)".
+def findings: [ids("error"), (ids("warning") | splits(" ") | select(. != "") | "(\(.))")] | map(select(. != "")) | join(" ");
 # Unlike all, it is false of nothing.
 def every(items; condition): [items | condition] | length > 0 and all;
 

@@ -15,7 +15,7 @@ enum ExitCode { pass, fail, bad_input, inconclusive, cannot_run };
 struct Row {
   std::string arguments;  ///< As typed in a shell.
   ExitCode code = pass;
-  std::string findings;            ///< All those of error severity, in order of name, with spaces between.
+  std::string findings;            ///< All of the first scenario's, as `findings` in report.jq gives them.
   std::vector<std::string> says;   ///< Parts of the output.
   std::vector<std::string> holds;  ///< jq conditions on the JSON report; report.jq has the shorthands.
 };

@@ -29,12 +29,57 @@ TEST_CASE("one request that was read and got no response fails, however normal t
   CHECK(verdict_on(drained().with(in_flight().reset(1ms))) == "fail: dropped");
 }
 
-TEST_CASE("a request sent after the signal is admitted once it has stayed open for 20 ms") {
+TEST_CASE("a request sent after the signal is owed an answer, unless the listener was just closing") {
   const auto sleeper = [](Duration sent) {
-    return drained().with(Request::read(sent).dropped(1s)).closes(1s).exits(0, 1s);
+    return drained().with(Request::read(sent).dropped(1s), 2).closes(1s).exits(0, 1s);
   };
   CHECK(verdict_on(sleeper(900ms)) == "fail: dropped");
   CHECK(verdict_on(sleeper(990ms)) == "pass");
+}
+
+TEST_CASE("it is owed one however quickly it fails, while the listener is open") {
+  const auto late = [](const Request& request) { return drained().with(request, 5).closes(2s).exits(0, 2s); };
+  const Request read = Request::read(500ms), unseen = Request::unread(500ms);
+  CHECK(verdict_on(late(read.answered(501ms, 500)), control()) == "fail: wrong-response");
+  CHECK(verdict_on(late(read.begun(501ms).cut(501ms)), control()) == "fail: truncated");
+  CHECK(verdict_on(late(unseen.dropped(501ms)), control()) == "fail: dropped");
+  CHECK(verdict_on(late(unseen.reset(501ms)), control()) == "fail: dropped");
+  CHECK(verdict_on(late(read.answered(501ms, 503))) == "pass");
+}
+
+TEST_CASE("a single late loss stands once a second instance shows it") {
+  const Story lone = drained().with(Request::read(900ms).dropped(1s)).closes(1s).exits(0, 1s);
+  CHECK(verdict_on(lone) == "inconclusive");
+  CHECK(verdict_on(lone, Story(lone).again()) == "fail: dropped");
+  CHECK(verdict_on(lone, drained().again()) == "inconclusive");
+}
+
+TEST_CASE("an exit that takes as long with no work is no proof") {
+  const Story sleeping = quiet().at(490ms, EventKind::asleep).exits(0, 500ms);
+  const Story timer = drained().at(490ms, EventKind::asleep).exits(0, 500ms);
+  const Result result = judged({}, {sleeping, timer});
+  CHECK(gist_of(result) == "inconclusive");
+  CHECK(has(result.reason, "timer"));
+  SECTION("unless work outlasts it") {
+    CHECK(gist({}, {sleeping, handler().with(in_flight().answered(600ms))}) == "pass");
+  }
+  SECTION("unless the wait grew with the work") {
+    CHECK(gist({}, {sleeping, drained().at(760ms, EventKind::asleep).exits(0, 770ms)}) == "pass");
+  }
+  SECTION("computing is not waiting") {
+    const Story computing = quiet().at(10ms, EventKind::awake).exits(0, 500ms);
+    CHECK(gist({}, {computing, drained().at(265ms, EventKind::asleep).exits(0, 560ms)}) == "pass");
+    CHECK(gist({}, {computing, drained().at(10ms, EventKind::awake).exits(0, 560ms)}) == "inconclusive");
+  }
+}
+
+TEST_CASE("a pre-stop hook may itself begin the drain") {
+  const Story story = handler()
+                          .at(-300ms, EventKind::hook_began)
+                          .closes(-290ms)
+                          .with(Request::read(-330ms).answered(-30ms), 8)
+                          .with(Request::unread(-280ms).refused());
+  CHECK(verdict_on({.pre_stop = {.command = {"quit"}}}, story) == "pass");
 }
 
 TEST_CASE("no pass is vacuous") {
@@ -43,8 +88,9 @@ TEST_CASE("no pass is vacuous") {
   CHECK(gist({}, {quiet()}) == "inconclusive");
   CHECK(verdict_on(unstaged(Drill::handler)) == "inconclusive");
   CHECK(verdict_on(ending(-1ms)) == "inconclusive");
-  CHECK(verdict_on(ending(49ms)) == "inconclusive");
-  CHECK(verdict_on(ending(50ms)) == "pass");
+  // An idle target takes a millisecond here.
+  CHECK(verdict_on(ending(50ms)) == "inconclusive");
+  CHECK(verdict_on(ending(51ms)) == "pass");
   CHECK(verdict_on({.hold = 1s}, ending(999ms)) == "inconclusive");
   CHECK(verdict_on({.hold = 1s}, ending(1s)) == "pass");
   CHECK(verdict_on(handler().with(Request::read(10ms).answered(310ms), 8)) == "inconclusive");
@@ -66,11 +112,10 @@ TEST_CASE("an inconclusive verdict names the option that would settle it") {
 
 TEST_CASE("a blocked event loop is not taken for a drain") {
   const Story blocked =
-      handler().with(in_flight().answered(270ms)).with(Request::unread(-30ms).reset(271ms), 7);
+      handler().with(in_flight().answered(270ms)).with(Request::unread(25ms).reset(271ms), 7).closes(271ms);
   CHECK(verdict_on(blocked) == "inconclusive: (backlog-reset)");
   CHECK(verdict_on(blocked, Story(Drill::head).with(held(Hold::head).answered(500ms))) ==
         "pass: (backlog-reset)");
-
   Story read_first = handler().with(Request::unread(25ms).reset(2400ms)).closes(2400ms);
   for (int turn = 1; turn <= 8; ++turn) read_first.with(in_flight().answered(turn * 300ms - 30ms));
   CHECK(verdict_on(read_first) == "inconclusive: (backlog-reset)");
@@ -169,9 +214,34 @@ TEST_CASE("a body that varies may not change its wording") {
   const Story again = with(Drill::handler, "error 0b1d-15").again();
   CHECK(gist({}, {ids, first, second, control_with("saved 3c3c-16"), again}) == "fail: wrong-response");
   CHECK(gist({}, {ids, first, second, control_with("error 3c3c-16")}) == "pass");
-  // An id may happen to have no digit, but not to be the same on two instances.
-  CHECK(gist({}, {ids, with(Drill::handler, "saved abcd-ef"), with(Drill::keepalive, "saved fade-db")}) ==
-        "pass");
+  // An id may happen to have no digit.
+  CHECK(gist({}, {ids, with(Drill::handler, "saved abcd-ef"), control_with("saved 3c3c-16"),
+                  with(Drill::handler, "saved 11aa-17").again()}) == "pass");
+}
+
+TEST_CASE("an error inside a 200 is found by the keys, words and numbers that never vary") {
+  const auto verdict = [](const std::vector<std::string>& usual, const std::string& after) {
+    Story undisturbed_ones = Story(Drill::control).set(&History::controls, Drill::handler);
+    for (const std::string& body : usual) undisturbed_ones.with(undisturbed(200, body), 16);
+    return gist({}, {quiet(undisturbed(200, usual[0]), undisturbed(200, usual[1])), undisturbed_ones,
+                     answering(200, after), answering(200, after).again()});
+  };
+  const std::vector<std::string> lists{R"({"data":[{"id":1}]})", R"({"data":[{"id":2},{"id":3},{"id":4}]})"};
+  CHECK(verdict(lists, R"({"data":[{"id":5},{"id":6}]})") == "pass");
+  CHECK(verdict(lists, R"({"data":null})") == "fail: wrong-response");
+  CHECK(verdict(lists, R"({"data":[{"id":5},{"id":6}],"errors":true})") == "fail: wrong-response");
+  const std::vector<std::string> counts{R"({"code": 0, "request": 1})", R"({"code": 0, "request": 2})"};
+  CHECK(verdict(counts, R"({"code": 0, "request": 3})") == "pass");
+  CHECK(verdict(counts, R"({"code": 5, "request": 0})") == "fail: wrong-response");
+}
+
+TEST_CASE("a number that is odd now and then does not fail a target") {
+  const Request usual = undisturbed(200, "took 0 id 1"), other = undisturbed(200, "took 0 id 2");
+  const Story calm = Story(Drill::control).set(&History::controls, Drill::handler).with(other, 40);
+  const Story fine = answering(200, "took 0 id 3");
+  const Story rare = Story(fine).with(in_flight().answered(270ms, 200, "took 1 id 4"));
+  CHECK(gist({}, {quiet(usual, other), calm, rare, Story(fine).again()}) == "pass");
+  CHECK(gist({}, {quiet(usual, other), calm, rare, Story(rare).again()}) == "inconclusive");
 }
 
 TEST_CASE("the option --expect-body takes the place of the baseline's body") {
@@ -200,13 +270,23 @@ TEST_CASE("on a baseline of 400 or above a target can fail, but pass only if tha
   CHECK(gist({}, {quiet(undisturbed(), undisturbed(429)), drained()}) == "inconclusive");
 }
 
-TEST_CASE("a redirect passes, and is pointed out") {
-  const Result result = judged({}, {quiet(undisturbed(302), undisturbed(302)), answering(302)});
-  CHECK(gist_of(result) == "pass");
-  CHECK(has(result.notes.at(0), "redirect"));
+TEST_CASE("a redirect or a 202 can fail, but passes only if that status is expected") {
+  const int status = GENERATE(302, 202);
+  const Story baseline = quiet(undisturbed(status), undisturbed(status));
+  const Result result = judged({}, {baseline, answering(status)});
+  CHECK(gist_of(result) == "inconclusive");
+  CHECK(has(result.reason, "--expect-status " + std::to_string(status)));
+  CHECK(gist({}, {baseline, abrupt()}) == "fail: dropped");
+  CHECK(gist({.expect_status = {status}}, {baseline, answering(status)}) == "pass");
 }
 
-TEST_CASE("races that HTTP allows are counted, and fail nothing") {
+TEST_CASE("a scenario with a doubt of its own cannot pass, and a failure shows the doubt too") {
+  const Scenario scenario{.doubts = {"The proxy was not run."}};
+  CHECK(verdict_on(scenario, drained()) == "inconclusive");
+  CHECK(after_quiet(scenario, {abrupt()}).reason == "The proxy was not run.");
+}
+
+TEST_CASE("an excused request is counted, names its excuse, and fails nothing") {
   const Result result =
       after_quiet({.strict = true}, {drained()
                                          .with(Request::unread(1ms).reset(2ms))
@@ -216,17 +296,55 @@ TEST_CASE("races that HTTP allows are counted, and fail nothing") {
   using enum Outcome;
   CHECK(result.drills[1].outcomes() ==
         std::vector<std::pair<Outcome, int>>{{completed, 8}, {reset, 1}, {refused, 2}, {unavailable, 3}});
+  CHECK(result.drills[1].requests[8].excuse == Excuse::closing_race);
+  CHECK(result.drills[1].requests[9].excuse == Excuse::refused);
+  CHECK(result.drills[1].requests[11].excuse == Excuse::refused);
+  CHECK(has(result.drills[1].summary, "1 reset (curl 56, excuse: closing-race)"));
 }
 
 TEST_CASE("a request that was read just before the signal may still be refused") {
   CHECK(verdict_on(drained().with(Request::read(-5ms).answered(5ms, 503)), control()) == "pass");
 }
 
-TEST_CASE("requests lost unread are a warning if sent before the signal, or left waiting for over 100 ms") {
-  CHECK(verdict_on(drained().with(Request::unread(-30ms).reset(1ms)), drained(Drill::download)) ==
-        "pass: (backlog-reset)");
-  CHECK(verdict_on(drained().with(Request::unread(25ms).reset(126ms))) == "pass: (backlog-reset)");
-  CHECK(verdict_on(drained().with(Request::unread(25ms).reset(125ms))) == "pass");
+TEST_CASE(
+    "requests sent before the signal and reset unread are an error, if the platform would have sent them") {
+  const Request queued = Request::unread(-130ms);
+  const Story reset = drained().with(queued.reset(1ms));
+  CHECK(verdict_on(reset) == "fail: backlog-reset");
+  CHECK(verdict_on({.platform = "kubernetes"}, reset) == "fail: backlog-reset");
+  const Story proof = Story(Drill::head).with(held(Hold::head).answered(201ms));
+  CHECK(verdict_on({.platform = "ecs"}, reset, proof) == "pass");
+  CHECK(verdict_on({.pre_stop = {.sleep = 3s}},
+                   Story(reset).at(-200ms, EventKind::hook_began).at(-199ms, EventKind::hook_ended)) ==
+        "fail: backlog-reset");
+  CHECK(verdict_on({.lag = 2s, .pre_stop = {.sleep = 3s}},
+                   Story(reset).at(-200ms, EventKind::hook_began).at(-199ms, EventKind::hook_ended),
+                   proof) == "pass");
+  const Result behind_hold = after_quiet({}, {Story(proof).with(queued.held(Hold::head).reset(1ms))});
+  CHECK(gist_of(behind_hold) == "pass");
+  CHECK(behind_hold.drills[1].requests[1].excuse == Excuse::our_queue);
+}
+
+TEST_CASE("those sent after it are a warning, if they waited for over 100 ms") {
+  const auto waiting_until = [](Duration end) {
+    return drained().with(Request::unread(25ms).reset(end)).closes(end);
+  };
+  CHECK(verdict_on(waiting_until(126ms)) == "pass: (backlog-reset)");
+  CHECK(verdict_on(waiting_until(125ms)) == "pass");
+}
+
+TEST_CASE("a request lost before anything was done to the target forbids a pass") {
+  const Result result = after_quiet({}, {drained().with(Request::unread(-500ms).reset(-100ms))});
+  CHECK(gist_of(result) == "inconclusive");
+  CHECK(result.drills[1].requests[8].excuse == Excuse::without_signal);
+}
+
+TEST_CASE("a request on a reused connection may meet its close, but not be read and then dropped") {
+  const auto reused = [](const Request& request) {
+    return drained().with(request.change([](Work& work) { work.reused = true; }), 2);
+  };
+  CHECK(verdict_on(reused(Request::unread(295ms).dropped(296ms))) == "pass");
+  CHECK(verdict_on(reused(Request::read(295ms).dropped(350ms))) == "fail: dropped");
 }
 
 TEST_CASE("a response that had begun and was cut is truncated") {
@@ -246,7 +364,7 @@ TEST_CASE("within a routing lag, what HTTP would allow is a fault") {
   const Request shed = Request::read(25ms).answered(26ms, 503);
   const Scenario routed{.platform = "kubernetes"};
   CHECK(verdict_on(routed, drained().with(refused)) == "fail: refused-while-routed");
-  CHECK(verdict_on(routed, drained().with(shed).closes(3s), control()) == "fail: refused-while-routed");
+  CHECK(verdict_on(routed, drained().with(shed, 2).closes(3s), control()) == "fail: refused-while-routed");
   CHECK(verdict_on(routed, drained().with(shed).closes(3s), control().with(undisturbed(503))) ==
         "inconclusive");
   CHECK(verdict_on(routed, drained().with(Request::read(1900ms).answered(2200ms)).closes(2100ms)) == "pass");
@@ -323,7 +441,9 @@ TEST_CASE("where the target's sockets are out of sight, a partial loss is not ov
   const Request served = Request::unread(-100ms).answered(200ms);
   CHECK(verdict_on(unseen().with(served, 8)) == "pass");
   CHECK(verdict_on(unseen().with(lost, 8)) == "fail: dropped");
-  CHECK(verdict_on(unseen().with(served).with(lost, 7)) == "inconclusive");
+  CHECK(verdict_on(unseen().with(served).with(lost, 7)) == "fail: dropped");
+  // Here they may have waited unread in a queue that production would not have.
+  CHECK(verdict_on({.platform = "ecs"}, unseen().with(served).with(lost, 7)) == "inconclusive");
 }
 
 TEST_CASE("a request that may change state is counted") {

@@ -103,14 +103,23 @@ TEST_CASE("a crash beside other instances stands only if it recurs alone") {
   const Story crash = drained().exits(1, 271ms);
   CHECK(verdict_on(Story(crash).beside_others()) == "inconclusive");
   CHECK(verdict_on(Story(crash).beside_others(), Story(crash).again()) == "fail: crashed");
-  CHECK(verdict_on(Story(crash).beside_others(), drained().again()) == "inconclusive");
   CHECK(verdict_on(abrupt().beside_others()) == "fail: dropped");
 }
 
 TEST_CASE("so does a wrong response") {
   const Story wrong = handler().with(in_flight().answered(270ms, 500));
   CHECK(verdict_on(Story(wrong).beside_others(), control(), Story(wrong).again()) == "fail: wrong-response");
-  CHECK(verdict_on(Story(wrong).beside_others(), control(), drained().again()) == "inconclusive");
+  CHECK(verdict_on(Story(wrong).beside_others(), control(), drained().again()) == "pass");
+}
+
+TEST_CASE("if it does not, every drill is run again in turn, and the first leaves no mark") {
+  const Story crash = drained().exits(1, 271ms).beside_others(),
+              other = drained(Drill::keepalive).beside_others();
+  CHECK(verdict_on(crash, other, drained().again()) == "inconclusive");
+  const Result result = after_quiet({}, {crash, other, drained().again(), drained(Drill::keepalive).again()});
+  CHECK(gist_of(result) == "pass");
+  CHECK(result.drills[1].mark == Mark::unproved);
+  CHECK(has(result.notes.at(0), "side by side"));
 }
 
 TEST_CASE("the option --strict makes warnings fail, and --allow makes one finding a warning") {
