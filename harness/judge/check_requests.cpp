@@ -40,8 +40,13 @@ Fault about(FindingId id, const Case& drill, const Requests& requests, std::stri
 void dropped(const Case& drill, Faults& faults) {
   const History& history = drill.history;
   Requests lost = drill.with(Fate::dropped);
-  // A server that reads nothing at all is not there to be tested, so it had read at least one of these.
+  // If it lost every request, it had read at least one of them.
   if (lost.empty() && !drill.has(Fate::good)) lost = drill.with(Fate::unseen);
+  // Whether SIGKILL falls inside a request on a reused connection, or between two, is luck: `killed` covers
+  // both.
+  std::erase_if(lost, [&](const Work* work) {
+    return work->sent > drill.stop.closed && work->ended >= drill.stop.killed;
+  });
   if (lost.empty()) return;
   const bool read = std::ranges::all_of(lost, [](const Work* work) { return work->read.has_value(); });
   Fault fault = about(FindingId::dropped, drill, lost,

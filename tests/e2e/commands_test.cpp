@@ -99,7 +99,7 @@ TEST_CASE_METHOD(Sandbox, "a report on standard output is alone there") {
   NEEDS("jq");
   check_says(shell("stopdrill run --json -" + slow + "-- stopdrill-target abrupt >run.json"), fail,
              {"dropped:"});
-  check_report(R"(.schema == 1 and errors == "dropped")");
+  check_report(R"(.schema == 1 and findings == "dropped")");
 }
 
 TEST_CASE_METHOD(Sandbox, "a real report of format 1 opens with nothing lost") {

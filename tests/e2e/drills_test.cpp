@@ -103,11 +103,7 @@ TEST_CASE_METHOD(Sandbox, "the drills that are not run by default") {
       {"--drill stuck --grace 600ms" + on("drain"), fail, "killed"},
       {"--drill stuck --path /slow -- node server.js on-signal=die"},
       {"--drill twice --path /slow -- node server.js"},
-      {"--drill handler,twice --path /slow -- node server.js once=1",
-       pass,
-       "",
-       {},
-       {R"(warnings | test("dropped"))"}},
+      {"--drill handler,twice --path /slow -- node server.js once=1", pass, "(dropped)"},
       {"--drill startup" + on("drain")},
       {"--drill startup --grace 500ms -- sh -c 'trap \"\" TERM; sleep 0.4; exec stopdrill-target deaf'",
        fail,
@@ -157,7 +153,9 @@ TEST_CASE_METHOD(Sandbox, "the baseline must be a success") {
       {"--path /mistyped -- stopdrill-target abrupt", fail, "dropped"},
       {"--path /private -- node server.js", inconclusive, "", {"already answered 401", "-H"}},
       {"--path /private --expect-status 200,401 -- node server.js"},
-      {"--path /moved -- node server.js", pass, "", {"only a redirect (302)"}},
+      {"--path /moved -- node server.js", inconclusive, "", {"redirect (302)"}},
+      {"--path /moved --expect-status 302 -- node server.js"},
+      {"--path /accepted -- node server.js", inconclusive, "", {"answered 202"}},
       {"--expect-status 201" + on("drain"), inconclusive, "", {"already answered 200"}},
       {"--expect-body 'done after \\d+'" + on("drain")},
       {"--expect-body goodbye" + on("drain"), inconclusive, "", {"--expect-body does not match"}},
@@ -217,7 +215,7 @@ TEST_CASE_METHOD(Sandbox, "the way that a target exits is judged") {
   check_all({
       {server + "exit=143"},
       {server + "exit=3", fail, "crashed", {"exited 3"}, {R"(finding("crashed").runtime == "node")"}},
-      {"--allow crashed" + server + "exit=3", pass, "", {}, {R"(warnings == "crashed")"}},
+      {"--allow crashed" + server + "exit=3", pass, "(crashed)"},
       {"--max-exit 100ms" + server, fail, "over-budget"},
       {"--max-exit 9s" + server},
       {"--drill keepalive --grace 1s" + server + "on-signal=close-only", fail, "killed", {"idle connection"}},
@@ -232,8 +230,7 @@ TEST_CASE_METHOD(Sandbox, "the way that a target exits is judged") {
 TEST_CASE_METHOD(Sandbox, "a warning fails only a strict run") {
   NEEDS("jq", "node");
   const std::string lingers = "--drill handler --path /slow -- node server.js linger=3200";
-  check_all(
-      {{lingers, pass, "", {}, {R"(warnings == "slow-exit")"}}, {"--strict " + lingers, fail, "slow-exit"}});
+  check_all({{lingers, pass, "(slow-exit)"}, {"--strict " + lingers, fail, "slow-exit"}});
 }
 
 TEST_CASE_METHOD(Sandbox, "a fault in one repeat fails the run") {

@@ -277,7 +277,7 @@ TEST_CASE_METHOD(Sandbox, "nothing outlives an interrupted harness, and its repo
 TEST_CASE_METHOD(Sandbox, "a closed output pipe loses neither the report nor the clean-up") {
   NEEDS("jq");
   shell("stopdrill run --json run.json --env 'DATA={tmp}'" + abrupt + " 2>&1 | true");
-  check_report(R"(errors == "dropped")");
+  check_report(R"(findings == "dropped")");
 }
 
 }  // namespace stopdrill::test

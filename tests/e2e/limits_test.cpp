@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Limited, "many scenarios get their findings under a limit of 12
   INFO(ended.out << ended.err);
   CHECK(ended.code == fail);
   check_report(
-      R"(every(.scenarios[:6][]; errors == "dropped") and every(.scenarios[6:][]; .verdict == "pass"))");
+      R"(every(.scenarios[:6][]; findings == "dropped") and every(.scenarios[6:][]; .verdict == "pass"))");
 }
 
 TEST_CASE_METHOD(Limited, "instances that reach the process limit together are run again in turn") {
@@ -154,9 +154,9 @@ TEST_CASE_METHOD(Sandbox, "under gVisor, whose sockets give no evidence, the ver
   CHECK(run("--drill handler --path '/slow?ms=700' -- stopdrill-target drain") == pass);
   check_report(R"(drill("handler").witnessed == false)");
   CHECK(run("--drill handler --path '/slow?ms=700' -- stopdrill-target abrupt") == fail);
-  check_report(R"(errors == "dropped")");
+  check_report(R"(findings == "dropped")");
   CHECK(run("--drill quiet -- sh -c 'sleep 600 & exec stopdrill-target drain'") == fail);
-  check_report(R"(errors == "orphans")");
+  check_report(R"(findings == "orphans")");
 }
 
 }  // namespace stopdrill::test

@@ -88,21 +88,10 @@ TEST_CASE_METHOD(Sandbox, "serving on without telling the client or the balancer
   NEEDS("jq", "node");
   const std::string routing = "--platform kubernetes --lag 700ms --drill routing ";
   check_all({
-      {routing + "--ready /" + slow + "-- stopdrill-target lame-duck --delay 1500ms",
-       pass,
-       "",
-       {},
-       {R"(warnings == "stays-ready")"}},
-      {routing + "--ready /healthz" + slow + "-- stopdrill-target lame-duck --delay 1500ms",
-       pass,
-       "",
-       {},
-       {R"(warnings == "")"}},
-      {"--drill handler --path /slow -- node server.js on-signal=close-only",
-       pass,
-       "",
-       {},
-       {R"(warnings == "no-close-notice")"}},
+      {routing + "--ready /" + slow + "-- stopdrill-target lame-duck --delay 1500ms", pass, "(stays-ready)"},
+      {routing + "--ready /healthz" + slow + "-- stopdrill-target lame-duck --delay 1500ms"},
+      {"--drill handler --lag 1500ms --path /slow -- node server.js on-signal=close-only", fail,
+       "refused-while-routed (no-close-notice)"},
   });
 }
 

@@ -67,7 +67,7 @@ Ended Sandbox::check(const Row& row) const {
   if (row.code == bad_input) return ended;
 
   const char* verdict = row.code == pass ? "pass" : row.code == fail ? "fail" : "inconclusive";
-  check_report(fmt::format(R"(.verdict == "{}" and errors == "{}")", verdict, row.findings));
+  check_report(fmt::format(R"(.verdict == "{}" and has_only("{}"))", verdict, row.findings));
   for (const std::string& condition : row.holds) check_report(condition);
   return ended;
 }

@@ -1,23 +1,15 @@
-// Between them these run every file of scenarios/ once. Each file's `expect` is checked by the run itself.
-
-#include <fcntl.h>
-#include <sys/file.h>
+// Between them these run every file of scenarios/ once. Each file's `expect` must name all of its findings.
 
 #include <filesystem>
 #include <set>
 
 #include "e2e/sandbox.hpp"
-#include "os/fd.hpp"
 
 namespace stopdrill::test {
 namespace {
 
 struct Examples : Sandbox {
   void check_folder(const std::string& name, const std::vector<std::string>& conditions = {}) const {
-    // One folder fills the machine. Beside others its verdicts hold, but a warning that rests on timing may
-    // not.
-    const Fd turn(::open(BINARY_DIR "/examples.lock", O_CREAT | O_RDONLY | O_CLOEXEC, 0600));
-    REQUIRE(::flock(turn.get(), LOCK_EX) == 0);
     check({"\"$SOURCE/scenarios/" + name + "\"", pass, "", {}, conditions});
   }
 };
@@ -64,14 +56,12 @@ TEST_CASE_METHOD(Examples, "scenarios/protocols") {
   NEEDS("jq", "go", "node", "openssl", "python:grpc", "python:websockets");
   check_folder(
       "protocols",
-      {R"(named("h2c, Node closes only its listener") | warnings == "no-goaway")",
-       R"(named("h2, Node closes its sessions") | any(drill("handler").events[]; .kind == "goaway"))"});
+      {R"(named("h2, Node closes its sessions") | any(drill("handler").events[]; .kind == "goaway"))"});
 }
 
 TEST_CASE_METHOD(Examples, "scenarios/workers") {
   NEEDS("jq", "activemq", "redis-server", "rq", "python:celery");
-  check_folder("workers", {R"(named("ActiveMQ, drains, under SIGKILL") | ids("error") == "job-interrupted")",
-                           R"(named("ActiveMQ, unsubscribes first") | ids("error") == "job-repeated")"});
+  check_folder("workers");
 }
 
 }  // namespace stopdrill::test

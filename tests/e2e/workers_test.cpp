@@ -20,12 +20,8 @@ TEST_CASE_METHOD(Sandbox, "every job is accounted for by its id") {
        {"later redelivery was not watched for"},
        {R"(drill("jobs") | .in_flight == 1 and ([.requests[].job] | sort) == (.enqueued | sort))"}},
       {queue + with_ids + worker("abrupt"), fail, "job-interrupted", {"--allow job-interrupted"}},
-      {"--allow job-interrupted" + queue + with_ids + worker("abrupt"),
-       pass,
-       "",
-       {},
-       {R"(warnings == "job-interrupted")"}},
-      {queue + with_ids + worker("greedy"), pass, "", {}, {R"(warnings == "still-fetching")"}},
+      {"--allow job-interrupted" + queue + with_ids + worker("abrupt"), pass, "(job-interrupted)"},
+      {queue + with_ids + worker("greedy"), pass, "(still-fetching)"},
   });
 }
 

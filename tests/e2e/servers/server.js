@@ -31,6 +31,7 @@ const routes = {
   "/ticket": (response) => later(() => response.end(`${stopping ? "sorry" : "saved"} ${crypto.randomUUID()}\n`)),
   "/token": (response) => later(() => response.end(crypto.randomBytes(6).toString("base64url"))),
   "/limited": (response) => (++served > 4 ? status(429) : routes["/slow"])(response),
+  "/accepted": status(202),
   "/private": status(401),
   "/moved": status(302, { Location: "/slow" }),
   "/blocking": (response) => {

@@ -7,7 +7,7 @@
       <failure type="dropped" message="3 in flight: 3 empty reply (curl 52)">dropped: 3 of 3 requests that the server had read got no response.
 It closed its listener 1 ms after SIGTERM, and died of SIGTERM after 1 ms.
 Behind nginx each of these is a 502.
-Likely (C++): It has no handler for the signal.
+Cause (C++): It has no handler for the signal.
 Fix: Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` return by itself.
 More: `stopdrill explain dropped`
 </failure>
@@ -18,7 +18,7 @@ handler: FAIL: 3 in flight: 3 empty reply (curl 52)
 dropped: 3 of 3 requests that the server had read got no response.
 It closed its listener 1 ms after SIGTERM, and died of SIGTERM after 1 ms.
 Behind nginx each of these is a 502.
-Likely (C++): It has no handler for the signal.
+Cause (C++): It has no handler for the signal.
 Fix: Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` return by itself.
 More: `stopdrill explain dropped`
 </system-out>

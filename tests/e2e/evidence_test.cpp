@@ -1,0 +1,110 @@
+// Servers that a careless judge gets wrong, in either direction.
+#include "e2e/sandbox.hpp"
+
+namespace stopdrill::test {
+namespace {
+
+const std::string shop = " --path /orders -- node shop.js ";
+
+}  // namespace
+
+TEST_CASE_METHOD(Sandbox, "a quick failure after the signal is a loss, while the listener is open") {
+  NEEDS("jq", "nginx", "node");
+  const std::string late = shop + "pool=refuses delay=600 ";
+  check_all({
+      {late + "error=500", fail, "wrong-response", {"taken on after the signal"}},
+      {late + "error=200", fail, "wrong-response"},
+      {late + "error=hang-up", fail, "dropped"},
+      {late + "error=cut", fail, "truncated"},
+      {"--via nginx" + late + "error=hang-up", fail, "dropped", {"502"}},
+  });
+}
+
+TEST_CASE_METHOD(Sandbox, "an error inside a 200 is found in a body that varies") {
+  NEEDS("jq", "node");
+  for (const char* body : {"list", "numbers", "page", "list encoding=gzip", "numbers encoding=br"})
+    check_all({{shop + "pool=cuts body=" + body, fail, "wrong-response"}, {shop + "body=" + body}});
+}
+
+TEST_CASE_METHOD(Sandbox, "a timer does not pass for a drain, and clean-up after a drain does not spoil it") {
+  NEEDS("jq", "node");
+  check_all({
+      {shop + "timer=700", fail, "dropped", {"to exit with no work too"}},
+      {shop + "timer=700 latency=0", fail, "dropped"},
+      {"--drill handler" + shop + "timer=700", inconclusive, "", {"timer"}},
+      {shop + "clean-up=700"},
+      {"--platform ecs" + shop + "delay=700"},
+  });
+}
+
+TEST_CASE_METHOD(Sandbox, "requests that were sent before the signal and reset in the backlog are lost") {
+  NEEDS("jq", "gunicorn");
+  const std::string gunicorn = " --path /slow -- gunicorn --workers 2 --bind 127.0.0.1:{port} wsgi:app";
+  check_all({
+      {gunicorn, fail, "backlog-reset", {"before SIGTERM"}},
+      {"--platform kubernetes --lag 500ms --pre-stop 3s" + gunicorn, pass, "", {"excuse: our-queue"}},
+  });
+}
+
+TEST_CASE_METHOD(Sandbox, "a connection that the server leaves open goes on being used") {
+  NEEDS("jq", "node");
+  const std::string no_notice = "--grace 1500ms" + shop + "notice=none";
+  check_all({
+      {no_notice, fail, "killed (no-close-notice)", {"Connection: close"}},
+      {"--drill upload " + no_notice + " latency=0", fail, "killed (no-close-notice)"},
+  });
+}
+
+TEST_CASE_METHOD(Sandbox, "nginx pools its connections to the target, on every version") {
+  NEEDS("jq", "nginx", "node", "can:test -x " BINARY_DIR "/tools/nginx/sbin/nginx");
+  launcher = GENERATE("", "env PATH=\"$BUILD/tools/nginx/sbin:$PATH\"");
+  check_all({
+      {"--via nginx --grace 1500ms" + shop + "notice=none", fail, "killed"},
+      {"--via nginx" + shop},
+      {"--via nginx" + shop + "timer=1", fail, "dropped", {"upstream prematurely closed"}},
+  });
+}
+
+TEST_CASE_METHOD(Sandbox, "instances that share a file are run again in turn") {
+  NEEDS("jq", "node");
+  check({shop + "pid-file=shop.pid",
+         pass,
+         "",
+         {"again in turn"},
+         {R"(every(scenario.drills[]; .mark != "fail"))"}});
+}
+
+TEST_CASE_METHOD(Sandbox, "a pre-stop hook may itself begin the drain") {
+  NEEDS("curl", "jq", "node");
+  const std::string quit = "curl -s localhost:{port}/quit";
+  check_all({
+      {"--pre-stop '" + quit + "'" + shop},
+      {"--pre-stop 'sleep 0.5; " + quit + "; sleep 1'" + shop},
+      {"--pre-stop 'sleep 0.5; " + quit + "; sleep 1'" + shop + "timer=1", fail, "dropped"},
+  });
+}
+
+TEST_CASE_METHOD(Sandbox, "the dependency hold waits for a route that is slower under load") {
+  NEEDS("jq", "node", "redis-server");
+  write("cache.yaml", R"(
+services:
+  redis:
+    command: [redis-server, --bind, 127.0.0.1, --port, "{port}", --save, "", --dir, "{tmp}"]
+dependency: {cache: "{redis}"}
+command: [node, shop.js, "cache={cache}"]
+path: /orders
+drill: dependency
+)");
+  check({"cache.yaml"});
+}
+
+TEST_CASE_METHOD(Sandbox, "a WebSocket may be closed with any registered code") {
+  NEEDS("jq", "node");
+  const std::string closing = "--protocol websocket -- node close-frame.js ";
+  check_all({
+      {closing + "1014", pass, "", {}, {R"(every(drill("handler").requests[]; .close_code == 1014))"}},
+      {closing + "1006", fail, "unclean-close"},
+  });
+}
+
+}  // namespace stopdrill::test
