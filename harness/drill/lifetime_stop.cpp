@@ -31,9 +31,7 @@ void Lifetime::pre_stop(const std::function<bool()>& idle) {
   } else if (hook.command.empty()) {
     loop.within(std::min(hook.sleep, scenario.hook_limit()), idle);
   } else if (auto* container = dynamic_cast<Container*>(instance_.get())) {
-    std::vector<std::string> command = hook.command;
-    for (std::string& word : command) word = place_->fill(word);
-    failure = container->execute(command, deadline).value_or("");
+    failure = container->execute(place_->fill_hook(hook.command), deadline).value_or("");
   } else {
     failure = with_output(place_->run(hook.command, deadline));
   }

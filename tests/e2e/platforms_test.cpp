@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Sandbox, "traffic goes on through the lag, and a pre-stop hook 
        {R"(drill("routing") | event("signal").at_ms - event("hook-began").at_ms >= 1000)"}},
       {"--pre-stop 'exit 6'" + drain, pass, "", {"failed pre-stop hook", "exited 6"}},
       // The hook is inside the grace period, and leaves too little of it.
-      {"--platform docker --drill handler --pre-stop 900ms --grace 1s" + drain, fail, "dropped killed"},
+      {"--platform heroku --drill handler --pre-stop 900ms --grace 1s" + drain, fail, "dropped killed"},
   });
   CHECK(shell("test -e hooked").code == 0);
 }
