@@ -67,11 +67,11 @@ TEST_CASE_METHOD(Sandbox, "the cause names the faults of a plain server.close") 
          "truncated",
          {},
          {says("truncated", "not yet flushed")}});
-  check({"--drill handler --grace 2s --path '/?ms=300' -- node causes.js keep-alive",
-         fail,
-         "dropped killed (no-close-notice)",
-         {},
-         {says("killed", "sent no `Connection: close`")}});
+  // Whether a request is dropped too depends on the moment of the kill.
+  CHECK(shell("stopdrill run --json run.json --drill handler --grace 2s --path '/?ms=300' -- node causes.js "
+              "keep-alive")
+            .code == fail);
+  check_report(says("killed", "sent no `Connection: close`"));
 }
 
 TEST_CASE_METHOD(Sandbox, "the cause names errors after the signal, and a socket file left behind") {
