@@ -154,7 +154,10 @@ std::vector<KnownProgram> table() {
      .advice = {
        {{dropped, truncated},
         "`--graceful-timeout` is too short, or the app has replaced Hypercorn's signal handler.",
-        "Leave the signals to Hypercorn, and set `--graceful-timeout` above the longest request."}}},
+        "Leave the signals to Hypercorn, and set `--graceful-timeout` above the longest request."},
+       {{backlog_reset},
+        "It keeps the listener open after its workers have stopped accepting.",
+        "Stop the traffic first with a `preStop` sleep."}}},
 
     {.runtime = Runtime::aiohttp,
      .language = Runtime::python,
@@ -201,8 +204,8 @@ std::vector<KnownProgram> table() {
        {{backlog_reset},
         "Before version 7, or with `queue_requests false`, it accepts only while it has a free thread. Version 7 "
         "accepts even when busy, but a busy cluster worker waits a moment first.",
-        "Set `drain_on_shutdown`, which accepts what is waiting, or stop the traffic first with a `preStop` "
-        "sleep."},
+        "Stop the traffic first with a `preStop` sleep. `drain_on_shutdown` also accepts what is waiting, "
+        "but then Puma does not exit while new connections keep it busy."},
        {{no_close_notice}, "", "Leave TERM to Puma, which then sends `Connection: close` itself."}}},
 
     {.runtime = Runtime::spring,

@@ -161,16 +161,14 @@ std::optional<Cause> late_with_no_work(const Clues& clues) {
         "Find the gap in its log. Exit as soon as the last work has ended, and remove fixed sleeps."};
   if (idle) return std::nullopt;
   const auto children = clues.surviving_children();
-  return Cause{
-      fmt::format(
-          "It does not exit even with no work and no open connection. The reason is not established. "
-          "Candidates: {}thread, a timer or a pool keeps it alive, its clean-up blocks, or it never acts "
-          "on the signal.",
-          children.empty() ? "A "
-                           : fmt::format("It waits for its child {}, which was never told to stop, a ",
-                                         short_name(*children.back()))),
-      "On the signal, stop all background work and any child processes. Give each step of the clean-up a "
-      "timeout."};
+  const std::string child =
+      children.empty() ? "" : ", it waits for a child such as `" + short_command(*children.back()) + "`";
+  return Cause{fmt::format("It does not exit even with no work and no open connection. The reason is not "
+                           "established. Candidates: A thread, a timer or a pool keeps it alive{}{}, or its "
+                           "clean-up blocks.",
+                           child, clues.closed < clues.killed ? "" : ", it never acts on the signal"),
+               "On the signal, stop all background work and any child processes. Give each step of the "
+               "clean-up a timeout."};
 }
 
 std::optional<Cause> closed_listener_is_fatal(const Clues& clues) {

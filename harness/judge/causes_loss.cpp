@@ -154,6 +154,9 @@ std::optional<Cause> timer_or_deadline(const Clues& clues) {
   const auto cut = clues.cut_after();
   const bool gives_up = clues.id == crashed && clues.exit.code && cut && about_equal(*cut, clues.exit.after);
   if (!(clues.is_cut_work() || gives_up) || !cut || *cut < at_once) return std::nullopt;
+  // A queue worker that is known to have no timer is only slow to exit.
+  const KnownProgram* program = known_program(clues.runtime);
+  if (clues.scenario.is_worker() && program && program->deadline.empty()) return std::nullopt;
   // A timer gives the same time in every drill; a slow exit on a busy machine does not.
   if (clues.any_drill(
           [&](const JudgedDrill& drill) { return first_cut_in(drill).value_or(*cut) < *cut / 2; }))

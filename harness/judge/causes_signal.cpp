@@ -249,7 +249,12 @@ std::optional<Cause> second_signal(const Clues& clues) {
   const bool one_is_enough = clues.any_drill([](const JudgedDrill& drill) {
     return std::ranges::count(drill.events, EventKind::signal, &Event::kind) == 1 && first_cut_in(drill);
   });
-  if (!follows || one_is_enough) return std::nullopt;
+  if (one_is_enough) return std::nullopt;
+  // A job's end is seen only at the exit, which may come well after the cut.
+  if (!follows && clues.id == job_interrupted && clues.signalled + clues.exit.after > last.at)
+    return with_candidates(
+        clues, fmt::format("A second signal, SIG{}, came before the job had finished.", last.detail));
+  if (!follows) return std::nullopt;
   return Cause{
       fmt::format("It was draining until the second signal, SIG{}, which made it stop at once.", last.detail),
       "Keep the handler in place while draining, and let it ignore further signals. Or send only one."};

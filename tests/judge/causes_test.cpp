@@ -1,4 +1,6 @@
 // Each cause is named when the histories show it, and only then.
+#include "judge/causes.hpp"
+
 #include "judge/judged.hpp"
 
 namespace stopdrill::test {
@@ -203,6 +205,37 @@ TEST_CASE("a program's fast stop is blamed only for that signal") {
   CHECK_THAT(diagnosis(story, dropped), StartsWith("HAProxy does not drain on SIGTERM") && Contains("USR1"));
   CHECK_THAT(diagnosis(Story(story).set(&History::signal, Signal(SIGUSR1)), dropped),
              !Contains("does not drain"));
+}
+
+TEST_CASE("a queue worker's slow exit is not taken for a timer") {
+  Result result{{.enqueue = "add {job}"}};
+  for (const Story& story : {quiet().exits(0, 700ms), Story(Drill::jobs).exits(0, 700ms)})
+    result.drills.push_back({story.history()});
+  result.drills[1].tree = {{7, "python3 -m celery worker", Runtime::python, true}};
+  result.drills[1].requests.push_back({{Outcome::interrupted, true}, in_flight().dropped(700ms).work()});
+  Finding finding{.id = job_interrupted, .witness = 1};
+  diagnose(result, finding);
+  CHECK_THAT(finding.cause, StartsWith("Not established") && Contains("-P solo"));
+
+  result.drills[1].tree[0].command = "python3 worker.py";
+  diagnose(result, finding);
+  CHECK_THAT(finding.cause, Contains("fixed time"));
+}
+
+TEST_CASE("a loss in a reload, or before any signal, is not blamed on the drain") {
+  const auto cause = [](const Story& story, const Request& lost, FindingId id, bool exits) {
+    Result result{.drills = {{story.history()}}};
+    if (!exits) result.drills[0].exit.reset();
+    result.drills[0].requests.push_back({{lost.work().wire, true}, lost.work()});
+    Finding finding{id};
+    diagnose(result, finding);
+    return finding.cause;
+  };
+  const Story reload(Drill::reload);
+  CHECK_THAT(cause(reload, in_flight().dropped(1ms), dropped, false), Contains("the reload cut"));
+  CHECK_THAT(cause(reload, in_flight().dropped(1ms), dropped, true), Contains("instead of reloading"));
+  CHECK_THAT(cause(Story(Drill::routing), Request::unread(-2s).reset(-1s), backlog_reset, true),
+             Contains("No signal had been sent"));
 }
 
 TEST_CASE("a crash with no clue has candidates, and no cause") {
