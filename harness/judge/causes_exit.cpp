@@ -104,10 +104,9 @@ std::optional<Cause> goes_on_accepting(const Clues& clues) {
     return work.wire == Outcome::completed && work.sent > clues.signalled + clues.exit.after / 2;
   };
   if (clues.idle_exit() && std::ranges::any_of(clues.witness.requests, is_late_arrival))
-    return fixed_like(
-        clues, dropped,
-        "It waits until no request is open, but goes on accepting new ones, so that moment never "
-        "comes.");
+    return Cause{"It goes on accepting new requests after the signal, so its drain never ends.",
+                 "Close the listener before waiting for the requests in flight, or stop the traffic first "
+                 "with a `preStop` sleep."};
   if (clues.idle_exit()) return std::nullopt;
   const bool has_children = !clues.surviving_children().empty();
   return Cause{

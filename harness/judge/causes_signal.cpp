@@ -257,7 +257,8 @@ std::optional<Cause> second_signal(const Clues& clues) {
   if (!follows) return std::nullopt;
   return Cause{
       fmt::format("It was draining until the second signal, SIG{}, which made it stop at once.", last.detail),
-      "Keep the handler in place while draining, and let it ignore further signals. Or send only one."};
+      "Send only one signal. If the handler is yours, keep it in place while draining, and let it ignore "
+      "further signals."};
 }
 
 std::optional<Cause> signal_to_all(const Clues& clues) {
