@@ -73,10 +73,12 @@ long ProcessLimit::user_room(long wanted) {
 }
 
 void ProcessLimit::poll() {
+  const std::lock_guard lock(mutex_);
   if (needs_polling() && user_room(1) <= 0) ++times_seen_full_;
 }
 
 long ProcessLimit::times_reached() const {
+  const std::lock_guard lock(mutex_);
   long times = times_seen_full_;
   for (const std::string& file : refusal_files_) times += number_in(file);
   return times;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <climits>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -46,7 +46,9 @@ class ProcessLimit {
   long user_limit_ = LONG_MAX;
   long user_count_ = 0;  ///< At least as many as the user had when `counted_at_pid_` was the newest.
   long counted_at_pid_ = 0;
-  std::atomic<long> times_seen_full_ = 0;
+  /// Held for a whole count, so that a count that began before a drill is not charged to that drill.
+  mutable std::mutex mutex_;
+  long times_seen_full_ = 0;
 };
 
 }  // namespace stopdrill
