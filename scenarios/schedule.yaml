@@ -7,4 +7,4 @@ signals:
   - {signal: KILL, after: 200ms}
 expect:
   verdict: fail
-  findings: [dropped]
+  findings: [killed, dropped]

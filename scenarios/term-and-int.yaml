@@ -28,7 +28,7 @@ command: [stopdrill-target, deaf]
 path: /slow?ms=300
 grace: 1s
 matrix: {signal: [TERM, INT], via: [direct, nginx]}
-expect: {verdict: fail, findings: [killed]}
+expect: {verdict: fail, findings: [killed, dropped]}
 ---
 name: sleepy
 command: [stopdrill-target, sleepy]
@@ -57,4 +57,4 @@ expect: {verdict: pass, outcomes: [completed]}
 name: work that outlasts the deadline
 command: [stopdrill-target, deadline, --timeout, 200ms]
 path: /slow?ms=900
-expect: {verdict: fail, findings: [dropped]}
+expect: {verdict: fail, findings: [crashed, dropped]}

@@ -108,8 +108,7 @@ class Lifetime {
   std::vector<Pattern> expected_lines_;
   std::size_t matched_lines_ = 0;
   std::string socket_file_;
-  std::optional<Time> asleep_, awake_;  ///< As the events of these names.
-  bool hook_acts_ = false;              ///< A pre-stop command has begun, and may end the target.
+  bool hook_acts_ = false;  ///< A pre-stop command has begun, and may end the target.
   Duration hook_took_{};
   std::optional<Instant> signalled_;
   bool ready_ = false;

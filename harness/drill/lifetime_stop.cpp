@@ -76,12 +76,10 @@ bool Lifetime::await_exit_until(Instant deadline) {
     const Time now = recorder.now();
     const auto pids = instance_->pids();
     if (pids.empty()) continue;
-    if (std::ranges::none_of(pids, is_busy)) {
-      asleep_ = now;
-      awake_.reset();
-    } else if (!awake_) {
-      awake_ = recorder.now();
-    }
+    if (std::ranges::none_of(pids, is_busy))
+      recorder.history.asleep.push_back(now);
+    else
+      recorder.history.awake.push_back(recorder.now());
   }
 }
 
@@ -103,8 +101,6 @@ void Lifetime::await_exit() {
     send(schedule[i].signal);
   }
   if (!await_exit_until(deadline) && order.signal != Signal::kill) kill();
-  if (asleep_) recorder.note_at(*asleep_, EventKind::asleep);
-  if (awake_) recorder.note_at(*awake_, EventKind::awake);
   // A process may fork between our list of the tree and its death.
   for (int round = 0; round < 30 && !loop.within(1s, exited); ++round)
     instance_->signal(Signal::kill, Reach::tree);

@@ -22,8 +22,8 @@ BOOST_DESCRIBE_STRUCT(LogLine, (), (at, text, cut))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (length, digest))
 BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, attempt, again, longer, controls))
 BOOST_DESCRIBE_STRUCT(DrillRecord, (Order),
-                      (exit, alone, proxied, container, witnessed, listener, unstaged, events, tree,
-                       survivors, open_connections, log, log_omitted, enqueued, prefixes, tokens))
+                      (exit, alone, proxied, container, witnessed, listener, unstaged, events, asleep, awake,
+                       tree, survivors, open_connections, log, log_omitted, enqueued, prefixes, tokens))
 BOOST_DESCRIBE_STRUCT(JudgedDrill, (DrillRecord), (mark, summary, drain_shown, requests))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (id, severity, drills, message, evidence, runtime, cause, fix, witness, repeats))

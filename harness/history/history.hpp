@@ -89,8 +89,6 @@ BOOST_DEFINE_ENUM_CLASS(
     goaway,             //
     served_again,       // a draining target took more on a connection, with no notice
     dependency_closed,  // hung up while a reply was held; detail: its name
-    asleep,             // the last look after the stop that found nothing running
-    awake,              // the look after that, or the first if none did
     killed,             // SIGKILL at the end of the grace period
     exited,             //
     swept,              // we killed the orphans
@@ -152,8 +150,12 @@ struct DrillRecord : Order {
   std::string listener;    ///< The address that was tested.
   std::string unstaged;    ///< Why the drill could not reach its state, if so.
 
-  std::vector<Event> events;       ///< In order of time.
-  std::optional<Exit> exit;        ///< None if it was not asked to stop.
+  std::vector<Event> events;  ///< In order of time.
+  std::optional<Exit> exit;   ///< None if it was not asked to stop.
+  /// The looks between the signal and the exit that found none of its threads runnable, and those that did.
+  /// A busy machine stretches only the time for which it is awake.
+  std::vector<Time> asleep;
+  std::vector<Time> awake;
   std::vector<Process> tree;       ///< Before the signal; the main process first.
   std::vector<Process> survivors;  ///< When we killed or swept it.
   int open_connections = 0;        ///< Idle or silent ones of ours, when we killed it.

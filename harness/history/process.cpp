@@ -75,7 +75,7 @@ std::string short_command(const Process& process) {
   return without_folder(words[0]) + (runs_text ? " -c" : "") + (second.empty() ? "" : " " + second);
 }
 
-[[gnu::weak]] std::string short_name(const Process& process) {
+std::string short_name(const Process& process) {
   return short_command(process) + " (pid " + std::to_string(process.pid) + ")";
 }
 

@@ -67,11 +67,13 @@ std::optional<IdleExit> idle_exit_of(const History& quiet) {
   const auto began = quiet.drain_began();
   const auto exited = quiet.time_of(EventKind::exited);
   if (!began || !exited) return std::nullopt;
-  const Time end = std::min(quiet.time_of(EventKind::awake).value_or(*exited), *exited);
+  const auto woke =
+      std::ranges::upper_bound(quiet.awake, quiet.asleep.empty() ? *began : quiet.asleep.back());
+  const Time end = woke == quiet.awake.end() ? *exited : std::min(*woke, *exited);
   const Time closing = quiet.time_of(EventKind::listener_open)
                            .value_or(quiet.time_of(EventKind::listener_closed).value_or(*began));
   return IdleExit{std::max<Duration>(end - *began, 0s), std::max<Duration>(end - closing, 0s),
-                  quiet.event(EventKind::asleep) ? 0s : *exited - end};
+                  quiet.asleep.empty() ? *exited - end : 0s};
 }
 
 }  // namespace

@@ -85,6 +85,17 @@ void orphans(const Case& drill, const Exit& exit, Faults& faults) {
   faults.push_back(std::move(fault));
 }
 
+/// Roughly how long it was runnable after a moment.
+Duration time_awake(const History& history, Time from) {
+  Duration sum{};
+  for (const Time look : history.awake) {
+    const auto next_sleep = std::ranges::lower_bound(history.asleep, look);
+    if (next_sleep != history.asleep.begin()) from = std::max(from, *std::prev(next_sleep));
+    if (look > from) sum += look - std::exchange(from, look);
+  }
+  return sum;
+}
+
 void timing(const Case& drill, const Exit& exit, Faults& faults) {
   const History& history = drill.history;
   const Time signalled = history.time_of(EventKind::signal).value_or(0s);
@@ -103,7 +114,7 @@ void timing(const Case& drill, const Exit& exit, Faults& faults) {
   for (const Work& work : history.requests)
     if (!work.by_replacement) busy_until = std::max(busy_until, work.ended);
   const Duration lingered = signalled + exit.after - busy_until;
-  if (exit.killed || lingered <= threshold::slow_exit) return;
+  if (exit.killed || lingered - time_awake(history, busy_until) <= threshold::slow_exit) return;
   Fault fault{FindingId::slow_exit, fmt::format("It lingered {} with no work left.", show(lingered))};
   if (history.name == Drill::keepalive)
     fault.evidence.emplace_back("The client had left its connections open.");

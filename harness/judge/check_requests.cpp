@@ -142,7 +142,13 @@ void backlog_reset(const Case& drill, Faults& faults) {
   const auto is_brief = [&](const Work* work) {
     return (early ? drill.stop.drain : work->ended) - work->sent <= threshold::queued;
   };
-  if (!early) std::erase_if(lost, is_brief);
+  // A target that was runnable all through the wait may only have been short of a processor.
+  const auto& asleep = drill.history.asleep;
+  const auto was_ignored = [&](const Work* work) {
+    const auto look = std::ranges::upper_bound(asleep, work->sent);
+    return (look != asleep.end() && *look < work->ended) || (asleep.empty() && drill.history.awake.empty());
+  };
+  if (!early) std::erase_if(lost, [&](const Work* work) { return is_brief(work) || !was_ignored(work); });
   if (lost.empty()) return;
   Fault fault =
       about(FindingId::backlog_reset, drill, lost,

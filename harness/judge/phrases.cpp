@@ -56,11 +56,4 @@ std::string story_of(const Case& drill) {
                      how_it_ended(*exit), show(exit->after));
 }
 
-std::string short_name(const Process& process) {
-  // Cut only between words: part of a secret would not be recognised as one.
-  std::string_view text = process.command;
-  text = text.substr(0, text.find(' ', text.find(' ') + 1));
-  return std::string(text.substr(text.substr(0, text.find(' ')).rfind('/') + 1));
-}
-
 }  // namespace stopdrill

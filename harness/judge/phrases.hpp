@@ -18,7 +18,4 @@ std::string how_it_ended(const Exit& exit);
 /// `It closed its listener 1 ms after SIGTERM, and exited 0 after 2 ms.`
 std::string story_of(const Case& drill);
 
-/// The program's name and first argument, without the rest, which may be long.
-std::string short_name(const Process& process);
-
 }  // namespace stopdrill

@@ -69,7 +69,7 @@ bool exit_waited(const Case& drill, const IdleExit& idle_exit, Duration drain) {
   const bool since_close = stop.closed <= last - threshold::least_drain;
   const Time idle_end =
       since_close ? stop.closed + idle_exit.since_close : stop.drain + idle_exit.since_drain;
-  const auto asleep = drill.history.time_of(EventKind::asleep);
+  const Time asleep = drill.history.asleep.empty() ? stop.drain : drill.history.asleep.back();
   return last >= idle_end + idle_exit.computing + threshold::least_drain ||
          asleep >= idle_end + std::max(threshold::least_drain, drain / 2);
 }

@@ -7,4 +7,4 @@ path: /slow?ms=300
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, dropped]

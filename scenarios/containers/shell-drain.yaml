@@ -6,4 +6,4 @@ path: /slow?ms=300
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, dropped]

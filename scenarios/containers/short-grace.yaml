@@ -7,4 +7,4 @@ drill: handler
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, dropped]

@@ -6,4 +6,4 @@ path: /grpc.health.v1.Health/Watch
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, truncated]

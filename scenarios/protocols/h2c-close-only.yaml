@@ -6,4 +6,4 @@ path: /slow
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, no-goaway]

@@ -6,4 +6,4 @@ path: /events
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, truncated]

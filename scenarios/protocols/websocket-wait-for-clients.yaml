@@ -6,4 +6,4 @@ data: hello
 grace: 1s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, unclean-close]

@@ -4,4 +4,4 @@ path: /slow?ms=300
 grace: 3s
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, dropped]

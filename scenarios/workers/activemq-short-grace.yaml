@@ -13,4 +13,4 @@ grace: 300ms
 drill: jobs
 expect:
   verdict: fail
-  findings: [killed]
+  findings: [killed, job-interrupted]

@@ -55,7 +55,10 @@ TEST_CASE_METHOD(Sandbox, "what init writes runs as it is") {
 TEST_CASE_METHOD(Sandbox, "a gate fails when a scenario is not as expected") {
   NEEDS("jq");
   output_of(R"(sed '/^command/s/drain/unawaited/' "$SOURCE/scenarios/strategies/drain.yaml" >broken.yaml)");
-  check({"broken.yaml", fail, "", {"Not as expected"}});
+  const Ended ended = shell("stopdrill run --json run.json broken.yaml");
+  CHECK(ended.code == fail);
+  CHECK(ended.says("Not as expected"));
+  check_report(R"(.verdict == "fail" and findings == "dropped")");
 }
 
 TEST_CASE_METHOD(Sandbox, "a scenario that cannot run does not lose the results of the others") {

@@ -140,13 +140,9 @@ TEST_CASE_METHOD(Containers, "on a remote engine the verdicts hold, and the weak
   const auto forwarder = start("exec node forwarder.js " + endpoint().substr(std::string("unix://").size()));
   await("the forwarder to listen", [&] { return read("port").ends_with('\n'); });
   launcher = "env DOCKER_HOST=tcp://127.0.0.1:$(cat port)";
-  const std::string patient = "--drill handler --path '/slow?ms=700'";
+  const std::string patient = "--path '/slow?ms=700'";
   check_and_none_left({
-      {patient + image,
-       pass,
-       "",
-       {"nothing showed when the server read them"},
-       {R"(drill("handler").witnessed == false)"}},
+      {patient + image, pass, "", {"sockets were out of sight"}, {R"(drill("handler").witnessed == false)"}},
       {patient + " --init" + image + "-- abrupt", fail, "dropped"},
   });
 }

@@ -55,8 +55,8 @@ TEST_CASE("a single late loss stands once a second instance shows it") {
 }
 
 TEST_CASE("an exit that takes as long with no work is no proof") {
-  const Story sleeping = quiet().at(490ms, EventKind::asleep).exits(0, 500ms);
-  const Story timer = drained().at(490ms, EventKind::asleep).exits(0, 500ms);
+  const Story sleeping = quiet().asleep(490ms).exits(0, 500ms);
+  const Story timer = drained().asleep(490ms).exits(0, 500ms);
   const Result result = judged({}, {sleeping, timer});
   CHECK(gist_of(result) == "inconclusive");
   CHECK(has(result.reason, "timer"));
@@ -64,12 +64,12 @@ TEST_CASE("an exit that takes as long with no work is no proof") {
     CHECK(gist({}, {sleeping, handler().with(in_flight().answered(600ms))}) == "pass");
   }
   SECTION("unless the wait grew with the work") {
-    CHECK(gist({}, {sleeping, drained().at(760ms, EventKind::asleep).exits(0, 770ms)}) == "pass");
+    CHECK(gist({}, {sleeping, drained().asleep(760ms).exits(0, 770ms)}) == "pass");
   }
   SECTION("computing is not waiting") {
-    const Story computing = quiet().at(10ms, EventKind::awake).exits(0, 500ms);
-    CHECK(gist({}, {computing, drained().at(265ms, EventKind::asleep).exits(0, 560ms)}) == "pass");
-    CHECK(gist({}, {computing, drained().at(10ms, EventKind::awake).exits(0, 560ms)}) == "inconclusive");
+    const Story computing = quiet().awake(10ms).exits(0, 500ms);
+    CHECK(gist({}, {computing, drained().asleep(265ms).exits(0, 560ms)}) == "pass");
+    CHECK(gist({}, {computing, drained().awake(10ms).exits(0, 560ms)}) == "inconclusive");
   }
 }
 
@@ -331,6 +331,8 @@ TEST_CASE("those sent after it are a warning, if they waited for over 100 ms") {
   };
   CHECK(verdict_on(waiting_until(126ms)) == "pass: (backlog-reset)");
   CHECK(verdict_on(waiting_until(125ms)) == "pass");
+  CHECK(verdict_on(waiting_until(200ms).asleep(100ms)) == "pass: (backlog-reset)");
+  CHECK(verdict_on(waiting_until(200ms).asleep(10ms).awake(100ms)) == "pass");
 }
 
 TEST_CASE("a request lost before anything was done to the target forbids a pass") {

@@ -106,6 +106,8 @@ class Story {
     history_.events.push_back({signalled + time, kind, std::move(detail)});
     return *this;
   }
+  Story& asleep(Duration time) { return history_.asleep.push_back(signalled + time), *this; }
+  Story& awake(Duration time) { return history_.awake.push_back(signalled + time), *this; }
   Story& closes(Duration time) { return at(time, EventKind::listener_closed); }
   Story& exits(int code, Duration after) { return set(&History::exit, Exit{.code = code, .after = after}); }
   Story& dies(Signal signal, Duration after) {

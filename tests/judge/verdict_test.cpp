@@ -64,6 +64,9 @@ TEST_CASE("lingering for over 3 s with no work left is a warning, and the routin
   CHECK(verdict_on(drained().exits(0, 3270ms)) == "pass");
   CHECK(verdict_on(drained().exits(0, 3271ms)) == "pass: (slow-exit)");
   CHECK(verdict_on({.lag = 2s}, drained().exits(0, 4s)) == "pass");
+  // On a busy machine it may wait that long for a processor.
+  CHECK(verdict_on(drained().asleep(260ms).awake(1s).awake(4s).exits(0, 4100ms)) == "pass");
+  CHECK(verdict_on(drained().awake(280ms).asleep(4s).exits(0, 4100ms)) == "pass: (slow-exit)");
 }
 
 TEST_CASE("each --expect-log must match, and --after must succeed") {
