@@ -192,18 +192,28 @@ void Load::arrive() {
   next_arrival_ = std::max(next_arrival_, now - threshold::listener_look) + spacing();
 }
 
-void Load::release_after(Duration first, Duration each) {
-  first_release_ = life_.recorder.now() + first;
+Time Load::release_time(const Exchange& held) const {
+  if (!releasing_since_) return Time::max();
+  const Time since = *releasing_since_;
+  const auto is_taken_arrival = [&](const Exchange* one) {
+    return one->work.sent >= since && one->work.settled;
+  };
+  const bool overtaken = held.work.sent < since && std::ranges::any_of(held_, is_taken_arrival);
+  return std::max(std::max(since, held.work.sent) + hold_, overtaken ? since : since + last_hold_);
+}
+
+void Load::release_after(Duration last, Duration each) {
+  releasing_since_ = life_.recorder.now();
+  last_hold_ = last;
   hold_ = each;
   wake_at(life_.recorder.now());
 }
 
 void Load::release() {
   const Time now = life_.recorder.now();
-  std::erase_if(held_, [&](Exchange* exchange) {
+  for (Exchange* exchange : held_)
     if (now >= release_time(*exchange)) exchange->release();
-    return exchange->done() || exchange->work.released;
-  });
+  std::erase_if(held_, [](const Exchange* exchange) { return exchange->done() || exchange->work.released; });
 }
 
 bool Load::pins(std::uint64_t length) {

@@ -43,10 +43,15 @@ class Load {
   Duration spacing() const;
   bool has_sent_enough() const { return !life_.scenario.is_safe() && arrivals_ >= most_unsafe_arrivals; }
 
-  /// No hold ends sooner than `first` from now, or than `each` after its request was sent.
-  void release_after(Duration first, Duration each);
+  /// From now on, each hold ends after `each`. The newest requests are held until `last` from now, if that is
+  /// later: the arrivals, or the staged ones if the target takes no more.
+  void release_after(Duration last, Duration each);
+  /// Ends the hold that began first.
+  void release_oldest() {
+    if (!held_.empty()) held_.front()->release();
+  }
   /// Holds last until further notice again.
-  void hold_again() { first_release_.reset(); }
+  void hold_again() { releasing_since_.reset(); }
 
   Exchange& send(Ask ask);
   /// The same, counted among the arrivals.
@@ -70,9 +75,7 @@ class Load {
   void prove();
   void prove_by_count();
   void mark_read(Work& work, Time at);
-  Time release_time(const Exchange& held) const {
-    return std::max(first_release_.value_or(Time::max()), held.work.sent + hold_);
-  }
+  Time release_time(const Exchange& held) const;
   void arrive();
   void release();
 
@@ -107,7 +110,8 @@ class Load {
   bool ignores_open_ = false;
   Time next_arrival_{};
   int arrivals_ = 0;
-  std::optional<Time> first_release_;
+  std::optional<Time> releasing_since_;
+  Duration last_hold_{};
   Duration hold_{};
 };
 

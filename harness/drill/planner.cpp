@@ -144,13 +144,24 @@ class Planner {
                    known_);
   }
 
-  /// Whether a timer could explain a drain that was seen, and work that outlasts it fits in the grace period.
+  /// Whether work that outlasts an idle exit, after some other work, would end within the grace period.
+  bool has_time_for_longer_work(Duration other) const {
+    const Duration needed = other + known_.idle_exit + scenario_.hold_time() + round_.baseline.quickest;
+    return needed + threshold::brief_step < scenario_.grace_after_hook(scenario_.pre_stop.sleep);
+  }
+
+  /// Whether a timer could explain a drain that was seen.
   bool wants_longer_work() const {
-    const Duration needed = known_.idle_exit + scenario_.hold_time() + round_.baseline.quickest;
-    return !round_.decisive &&
-           needed + threshold::brief_step < scenario_.grace_after_hook(scenario_.pre_stop.sleep) &&
-           std::ranges::any_of(ended_,
-                               [&](const History* one) { return round_.assessments.at(one).may_be_timer; });
+    const auto may_be_timer = [&](const History* one) { return round_.assessments.at(one).may_be_timer; };
+    return !round_.decisive && has_time_for_longer_work(0s) && std::ranges::any_of(ended_, may_be_timer);
+  }
+
+  /// With no balancer to end the traffic, a client would use an idle connection that the target leaves open.
+  bool leaves_idle_connection(const History& history) const {
+    return history.event(EventKind::idle_left_open) && !history.longer && !history.again &&
+           !scenario_.routing_lag() && round_.baseline.idle_exit && !round_.baseline.answers.empty() &&
+           round_.verdict != Verdict::fail &&
+           has_time_for_longer_work(round_.baseline.quickest + known_.idle_exit + threshold::closing_race);
   }
 
   /// A hold can last longer. So can the arrivals, if the platform ended them with the listener still open.
@@ -183,7 +194,7 @@ class Planner {
       Order order = *history;
       if (deserves_another_attempt(*history))
         ++order.attempt;
-      else if (can_last_longer(*history) && wants_longer_work())
+      else if ((can_last_longer(*history) && wants_longer_work()) || leaves_idle_connection(*history))
         order.longer = true;
       add(order, known_);
     }

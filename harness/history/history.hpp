@@ -82,6 +82,7 @@ BOOST_DEFINE_ENUM_CLASS(
     delivered,          // just after sending the first
     listener_open,      // last seen so
     listener_closed,    //
+    idle_left_open,     // our idle connection has outlived the listener
     routing_ended,      // no new work is sent from here on
     stalled,            // we were kept off the processor just before that
     stayed_ready,       // the last readiness probe that succeeded after the signal

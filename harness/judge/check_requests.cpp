@@ -29,6 +29,9 @@ Fault about(FindingId id, const Case& drill, const Requests& requests, std::stri
   if (const auto story = story_of(drill); !story.empty()) fault.evidence.push_back(story);
   const auto told = std::ranges::find_if(requests, [](const Work* work) { return !work->detail.empty(); });
   if (told != requests.end()) fault.evidence.push_back((*told)->detail);
+  if (requests.front()->reused && drill.history.event(EventKind::idle_left_open))
+    fault.evidence.emplace_back(
+        "It came on an idle connection that the server had left open after closing its listener.");
   // On a busy machine the race with a closing listener or connection can last longer than its excuse.
   const Work& first = *requests.front();
   if (requests.size() == 1 && are_late(drill, requests) && !first.unprocessed &&
@@ -54,7 +57,7 @@ void dropped(const Case& drill, Faults& faults) {
                                   read ? "the server had read" : "had reached the server"));
   if (!history.exit || !history.exit->killed)
     if (are_late(drill, lost)) fault.evidence.emplace_back("All were taken on after the signal.");
-  if (history.longer && drill.baseline.idle_exit)
+  if (history.longer && !lost[0]->reused && drill.baseline.idle_exit)
     fault.evidence.push_back(
         fmt::format("It takes {} to exit with no work too, so we kept work open for longer.",
                     show(drill.baseline.idle_exit->longest())));

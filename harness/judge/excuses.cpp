@@ -43,8 +43,10 @@ bool unfinished(const Stop& stop, const Work& work) {
 /// It was sent as the listener closed, or as the server closed the idle connection that it went on.
 bool closing_race(const Stop& stop, const Work& work) {
   if (!is_unanswered(stop, work) || work.unprocessed || stop.history.name == Drill::frozen) return false;
+  // A close that waits for a request on a connection which was long left open is no coincidence.
   if (work.reused && !stop.scenario.is_http2())
-    return !work.settled && work.ended - work.sent <= threshold::closing_race;
+    return work.sent < stop.history.time_of(EventKind::idle_left_open).value_or(Stop::never) &&
+           !work.settled && work.ended - work.sent <= threshold::closing_race;
   const Time taken = stop.was_read(work) ? work.read.value_or(work.sent) : work.sent;
   return !stop.is_within_lag(work) && work.sent >= stop.felt - stop.settling &&
          taken >= stop.open_until - stop.settling &&
@@ -66,7 +68,8 @@ bool queued_after_stop(const Stop& stop, const Work& work) {
   if (work.answered || stop.was_read(work)) return false;
   if (!stop.history.witnessed) return !work.settled;
   // A quick hang-up leaves no time to see the read, so it is no proof that there was none.
-  return work.ended - work.sent >= stop.settling || work.ended >= stop.open_until - stop.settling;
+  return work.ended - work.sent >= stop.settling ||
+         (!work.reused && work.ended >= stop.open_until - stop.settling);
 }
 
 /// Production would not have had it waiting there: it stood behind our hold, or came after the traffic ends.
@@ -77,7 +80,8 @@ bool our_queue(const Stop& stop, const Work& work) {
   if (stop.is_late(work))
     return stop.history.witnessed && !work.read && !work.unprocessed &&
            work.ended - work.sent >= stop.settling;
-  if (is_declined(stop, work)) return true;
+  // The application first sees a request when its head is whole, and by then the traffic had ended.
+  if (is_declined(stop, work) || (work.hold == Hold::head && !routed)) return true;
   const bool never_started = !stop.was_read(work) || (work.read > stop.drain && !work.settled);
   return stop.history.witnessed && stop.history.name != Drill::frozen && !work.answered && never_started;
 }

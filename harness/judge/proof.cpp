@@ -45,10 +45,16 @@ bool may_have_been_blocked(const Case& drill) {
          (queued || (ends.size() == 1 && baseline.latency > baseline.quickest * threshold::serial_latency));
 }
 
-/// A stall of ours hides nothing if our first look found the listener closed and the target still draining.
+/// A stall of ours may have cost the last arrivals. It hides nothing if one of them outlived the listener all
+/// the same, or if our first look found the listener closed and the target still draining.
 bool was_blurred(const Case& drill) {
   const auto stalled = drill.history.time_of(EventKind::stalled);
-  return stalled && (had_arrivals(drill) || drill.stop.exited < *stalled + threshold::least_drain);
+  const auto outlived_listener = [&](const Work& work) {
+    return work.sent > drill.stop.drain && work.wire == Outcome::completed &&
+           work.ended - threshold::least_drain > drill.stop.closed;
+  };
+  return stalled && std::ranges::none_of(drill.history.requests, outlived_listener) &&
+         (had_arrivals(drill) || drill.stop.exited < *stalled + threshold::least_drain);
 }
 
 /// A hold counts only if the request stayed unanswered until we released it.

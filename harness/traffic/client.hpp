@@ -28,6 +28,7 @@ struct Ask {
   Hold hold = Hold::none;
   bool reuse = false;                   ///< Take an open connection if there is one.
   bool keep = false;                    ///< Leave the connection open afterwards.
+  bool holdable = false;                ///< With `keep`: a later request on the connection may be held.
   bool brief = false;                   ///< Hang up, and call it completed, once an endless stream has begun.
   int following = 0;                    ///< How many more of its kind are about to be sent.
   std::vector<std::uint64_t> prefixes;  ///< Take the body's digest at these lengths too, in rising order.

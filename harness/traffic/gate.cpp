@@ -36,10 +36,13 @@ void Gate::open_door() {
   door_watch_.emplace(client_.loop, door_.get(), Watch::readable, [this](auto) { accept(); });
 }
 
-void Gate::expect_another() {
+void Gate::expect_another(Hold hold, std::size_t body_length) {
+  hold_ = hold;
+  body_length_ = body_length;
   near_.reset();
   early_.clear();
-  cut_ = passed_ + 1;
+  passed_ = 0;
+  cut_.reset();
   open_door();
 }
 

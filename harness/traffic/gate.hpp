@@ -17,7 +17,7 @@ class Gate {
   void release();
   /// The library will connect again, for a further request on the same connection to the target. libcurl
   /// 7.88 never reuses a connection to an abstract socket.
-  void expect_another();
+  void expect_another(Hold hold, std::size_t body_length);
 
   /// Whether the target has read all that comes before the hold.
   bool prove(Sockets* sockets);

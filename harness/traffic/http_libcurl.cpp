@@ -38,14 +38,19 @@ class CurlExchange : public Http1Exchange {
   Gate* gate() const { return kept_ ? kept_->gate.get() : nullptr; }
 
   void connect() {
-    const bool gated = work.hold != Hold::none && work.hold != Hold::dependency;
-    if (ask().reuse && !gated) kept_ = http_.take_kept();
+    const bool gated = ask().holdable || (work.hold != Hold::none && work.hold != Hold::dependency);
+    if (ask().reuse) kept_ = http_.take_kept();
+    if (gated && !gate()) kept_.reset();
     work.reused = kept_ != nullptr;
     if (!kept_ && (gated || ask().keep)) kept_ = std::make_unique<KeptConnection>();
-    if (gated) kept_->gate = std::make_unique<Gate>(client_, work.hold, sent_body_ ? sent_body_->size() : 0);
+    const Hold hold = gated ? work.hold : Hold::none;
+    const std::size_t body_length = sent_body_ ? sent_body_->size() : 0;
+    if (gate())
+      gate()->expect_another(hold, body_length);
+    else if (gated)
+      kept_->gate = std::make_unique<Gate>(client_, hold, body_length);
     if (kept_) easy_->set(CURLOPT_SHARE, kept_->share);
     if (work.reused) fd_ = kept_->fd;
-    if (work.reused && gate()) gate()->expect_another();
     easy_->set(CURLOPT_FRESH_CONNECT, long{!work.reused || gate()});
     easy_->set(CURLOPT_FORBID_REUSE, long{!ask().keep});
 

@@ -48,7 +48,7 @@ TEST_CASE("the capacity follows the scarcest resource") {
   CHECK(Capacity::of({8, plenty, plenty}, 0).starting == 16);
 }
 
-TEST_CASE("--jobs overrides all but the process limit") {
+TEST_CASE("the option --jobs overrides all but the process limit") {
   CHECK(Capacity::of({1, 1024, 1'000'000}, 200).seats == 200);
   CHECK(Capacity::of({1, 1024, 200}, 200).seats == 3);
 }

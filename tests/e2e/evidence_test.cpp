@@ -55,6 +55,20 @@ TEST_CASE_METHOD(Sandbox, "a connection that the server leaves open goes on bein
   });
 }
 
+TEST_CASE_METHOD(Sandbox, "so does one that was idle at the signal") {
+  NEEDS("jq", "node");
+  const std::string left_open = shop + "idle=open ";
+  check_all({
+      {left_open,
+       pass,
+       "",
+       {},
+       {R"(any(scenario.drills[] | select(.longer).requests[]; .reused and .outcome == "completed"))"}},
+      {left_open + "pool=refuses error=500", fail, "wrong-response", {"idle connection"}},
+      {left_open + "pool=refuses error=hang-up", fail, "dropped", {"idle connection"}},
+  });
+}
+
 TEST_CASE_METHOD(Sandbox, "nginx pools its connections to the target, on every version") {
   NEEDS("jq", "nginx", "node", "can:test -x " BINARY_DIR "/tools/nginx/sbin/nginx");
   launcher = GENERATE("", "env PATH=\"$BUILD/tools/nginx/sbin:$PATH\"");

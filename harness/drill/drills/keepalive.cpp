@@ -1,18 +1,80 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
+#include "history/thresholds.hpp"
 
 namespace stopdrill::drills {
+namespace {
+
+/// Notes if an idle connection is still open a moment after the listener has closed, and then calls back.
+class IdleWatch {
+ public:
+  IdleWatch(Lifetime& life, Server& server, Duration not_before, std::function<void()> left_open)
+      : life_(life),
+        server_(server),
+        left_open_(std::move(left_open)),
+        timer_(life.loop, [this] { look(); }) {
+    if (life.scenario.is_http1()) timer_.set(not_before);
+  }
+
+ private:
+  void look() {
+    if (!server_.listener_closed()) return timer_.set(threshold::listener_look);
+    const Time due =
+        life_.recorder.history.time_of(EventKind::listener_closed).value_or(0s) + threshold::settling;
+    if (life_.recorder.now() < due) return timer_.set(life_.recorder.instant(due));
+    if (!server_.direct().can_reuse() || life_.instance().ending()) return;
+    life_.recorder.note(EventKind::idle_left_open);
+    left_open_();
+  }
+
+  Lifetime& life_;
+  Server& server_;
+  std::function<void()> left_open_;
+  Timer timer_;
+};
+
+/// No body is invented here: one that the route ignores would stay on the connection, and pass for the start
+/// of another request. Where nothing can be kept busy, idle connections are still worth a test.
+bool make_one_busy(Lifetime& life, Server& server, bool keep) {
+  const bool busy = !server.stage_for_stop({.keep = keep}, 1, {Hold::none, Hold::head});
+  if (!life.recorder.history.event(EventKind::hook_began)) server.pre_stop();
+  return busy;
+}
+
+/// The target leaves an idle connection open, so a client may use it (rule 6). That request comes as the busy
+/// one is about to end, and is held for longer than the target then takes to exit.
+void use_the_idle_one(Lifetime& life) {
+  Server server(life, Server::Way::direct);
+  server.direct().hang_up();
+  Ask probe = readiness_probe(life.scenario);
+  probe.holdable = true;
+  run_probe(server.direct(), probe, Clock::now() + life.scenario.baseline_timeout(), life.instance());
+  make_one_busy(life, server, false);
+
+  const Duration hold = life.scenario.hold_time();
+  const Duration busy_for = server.staged().hold == Hold::none ? life.known.latency : hold;
+  server.signal(/*for_ever=*/true);
+  Timer release(life.loop, [&] { server.load().release_oldest(); });
+  if (server.staged().hold != Hold::none) release.set(hold);
+  const IdleWatch watch(life, server, busy_for - threshold::closing_race, [&] {
+    server.load().release_after(threshold::closing_race + life.known.idle_exit + hold, hold);
+    server.load().send(
+        {.hold = server.direct().can_hold(Hold::body) ? Hold::body : Hold::none, .reuse = true});
+  });
+  server.await_exit();
+}
+
+}  // namespace
 
 /// Signals with one connection idle and one busy, and hangs up on neither. The idle one is the readiness
 /// check's.
 void keepalive(Lifetime& life) {
+  if (life.order.longer) return use_the_idle_one(life);
   const auto& chosen = life.scenario.drills;
   Server server(life);
-  // Where nothing can be kept busy, idle connections are still worth a test. No body is invented here: one
-  // that the route ignores would stay on the connection, and pass for the start of another request.
-  const bool busy = !server.stage_for_stop({.keep = true}, 1, {Hold::none, Hold::head});
-  if (!life.recorder.history.event(EventKind::hook_began)) server.pre_stop();
+  const bool busy = make_one_busy(life, server, true);
   server.signal();
+  const IdleWatch watch(life, server, 0s, [] {});
   // Otherwise `handler` sees to this.
   if (busy && !chosen.empty() && !std::ranges::count(chosen, Drill::handler)) server.keep_sending();
   server.await_exit();

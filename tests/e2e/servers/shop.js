@@ -45,7 +45,8 @@ function askCache(done) {
 const server = http.createServer((request, response) => {
   if (!request.headers.host.startsWith("localhost:")) return response.writeHead(400).end();
   if (request.url === "/quit") stop();
-  if (request.url === "/" || request.url === "/quit") return response.setHeader("Connection", "close").end();
+  if (request.url === "/quit") response.setHeader("Connection", "close");
+  if (request.url === "/" || request.url === "/quit") return response.end();
   open++;
   if (poolClosed) return answer(request, response, false);
   const done = () => answer(request, response, !(stopping && options.pool === "cuts"));
@@ -62,6 +63,7 @@ function stop() {
   stopping = true;
   poolClosed = options.pool === "refuses";
   setTimeout(() => {
+    if (options.idle === "open") server.closeIdleConnections = () => {};
     server.close(() => options.timer || setTimeout(exit, options["clean-up"] ?? 0));
     if (options.timer) setTimeout(exit, options.timer);
   }, options.delay ?? 0);
@@ -69,5 +71,5 @@ function stop() {
 
 if (options["pid-file"]) fs.writeFileSync(options["pid-file"], `${process.pid}`);
 process.on("SIGTERM", stop);
-server.keepAliveTimeout = 60000;
+server.keepAliveTimeout = options.idle === "open" ? 500 : 60000;
 server.listen(process.env.PORT);
