@@ -1,5 +1,7 @@
 #include "drill/admission.hpp"
 
+#include "history/thresholds.hpp"
+
 #include <algorithm>
 
 namespace stopdrill {
@@ -18,18 +20,18 @@ bool Admission::has_room(const Needs& needs) const {
   if (needs.alone) return taken_.empty();
   if (waiting_alone_ > 0 || taken_.size() >= seats()) return false;
 
-  // A slow start must not hold up every other scenario: a clash that it hides ends in a try alone.
   const Instant now = Clock::now();
   const auto is_starting = [&](const Seat& seat, Duration patience) {
     return seat.starting && now - seat.since < patience;
   };
   const auto clashes = [&](const Seat& seat) {
-    const bool may_take_ports = seat.needs.ports || (seat.needs.first && is_starting(seat, 500ms));
+    const bool may_take_ports =
+        seat.needs.ports || (seat.needs.first && is_starting(seat, threshold::may_take_ports));
     return seat.needs.alone || (needs.state && seat.needs.state) ||
            ((needs.ports || needs.first) && may_take_ports);
   };
   return std::ranges::none_of(taken_, clashes) && std::ranges::count_if(taken_, [&](const Seat& seat) {
-                                                    return is_starting(seat, 2s);
+                                                    return is_starting(seat, threshold::counts_as_starting);
                                                   }) < capacity_.starting;
 }
 

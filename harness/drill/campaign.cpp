@@ -4,6 +4,7 @@
 
 #include "drill/drills.hpp"
 #include "drill/load.hpp"
+#include "history/thresholds.hpp"
 #include "launch/engine.hpp"
 #include "launch/image.hpp"
 #include "launch/nginx.hpp"
@@ -152,8 +153,8 @@ void Campaign::start(Progress& progress, const Step& step) {
 }
 
 Needs Campaign::needs_of(const Order& order) const {
-  const bool heavy =
-      scenario_.concurrency > 500 && order.name != Drill::quiet && order.name != Drill::keepalive;
+  const bool heavy = scenario_.concurrency > threshold::heavy_load && order.name != Drill::quiet &&
+                     order.name != Drill::keepalive;
   const bool on_host = scenario_.target.image.empty() && scenario_.services.empty();
   return {.first = company_ == Company::unknown && on_host,
           .ports = company_ == Company::in_turn,

@@ -1,4 +1,5 @@
 #include "drill/arrival.hpp"
+#include "history/thresholds.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
@@ -53,10 +54,11 @@ Found find_listener(Lifetime& life, Place& place, Instance& instance) {
     if (path.empty()) return !address.is_unix() && address.port == instance.port();
     return address.is_unix() && (Socket{address}.is_bound_to(path) || instance.reach(address).host == path);
   };
-  // An admin port may open some time before the real one, so another listener must stand alone for a while.
   const bool told = std::ranges::any_of(scenario.target.command,
                                         [](auto& word) { return word.find("{port}") != word.npos; });
-  const Duration patience = life.brief.roams ? 0ms : told ? 3s : 700ms;
+  const Duration patience = life.brief.roams ? 0ms
+                            : told           ? threshold::stray_listener
+                                             : threshold::lone_listener;
 
   life.brief.waiting("the target to listen on " + wanted);
   Sockets* const sockets = instance.sockets();
@@ -83,7 +85,7 @@ Found find_listener(Lifetime& life, Place& place, Instance& instance) {
     const bool timed_out = now - began >= scenario.start_timeout;
     if (!named && open.size() == 1 && (timed_out || now - changed >= patience))
       return {open[0], instance.reach(open[0]), true};
-    if (!named && open.size() > 1 && (timed_out || now - changed >= 3s))
+    if (!named && open.size() > 1 && (timed_out || now - changed >= threshold::stray_listener))
       throw cannot_run(
           "the target listens on " + list_of(open) + ". Say which to test with --port or --unix-socket",
           instance.log().tail());

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "drill/arrival.hpp"
+#include "history/thresholds.hpp"
 #include "text/error.hpp"
 #include "traffic/tls.hpp"
 
@@ -74,7 +75,8 @@ std::unique_ptr<Exchange> run_probe(Client& client, const Ask& ask, Instant dead
   auto probe = client.begin(ask);
   const auto& answered = probe->work.answered;
   const auto streaming = [&] {
-    return answered && probe->work.length > 0 && client.recorder.now() - *answered > 50ms;
+    return answered && probe->work.length > 0 &&
+           client.recorder.now() - *answered > threshold::streaming_probe;
   };
   client.loop.until([&] { return probe->done() || streaming() || instance.ending(); }, deadline, 10ms);
   probe->abandon();

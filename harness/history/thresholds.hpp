@@ -56,6 +56,16 @@ inline constexpr Duration stall = 45ms;
 /// A stall matters if it falls among the last arrivals, which show whether it waits for what it accepts.
 inline constexpr Duration last_arrivals = 100ms;
 
+// Causes.
+
+/// A program that acts within this time of the signal has not waited. Nobody sets a shorter deadline, and an
+/// exit on a busy machine can take nearly as long.
+inline constexpr Duration at_once = 150ms;
+/// A response that comes faster than a megabyte a second waits for the socket, not for its handler.
+inline constexpr Duration time_per_flushed_byte = 1us;
+/// A cut this long after the signal comes from a deadline, however large the response is.
+inline constexpr Duration longest_flush_cut = 900ms;
+
 // Warnings.
 
 /// An exit later than this after the last work is `slow-exit`; runtimes take less to clean up.
@@ -110,6 +120,21 @@ inline constexpr Duration quick_looks_for = 200ms;
 inline constexpr Duration listener_look = 5ms;
 /// At whether a stopping target is asleep. It takes a read of /proc for each thread.
 inline constexpr Duration sleep_look = 10ms;
+
+// Starting.
+
+/// An admin port may open before the real one, so a listener on another port than the one given must stand
+/// alone for this long. It takes the longer time if the command names {port}, or there are several.
+inline constexpr Duration lone_listener = 700ms;
+inline constexpr Duration stray_listener = 3s;
+/// A readiness check whose body has been coming for this long is a stream, and counts as answered.
+inline constexpr Duration streaming_probe = 50ms;
+/// A slow start must not hold up every other scenario: for this long it may yet take a port, and for this
+/// long it counts against the number of starts at once. A clash that it hides ends in a try alone.
+inline constexpr Duration may_take_ports = 500ms;
+inline constexpr Duration counts_as_starting = 2s;
+/// Above this -c, one drill takes most of our descriptors, so such drills run in turn.
+inline constexpr int heavy_load = 500;
 
 // How long we wait.
 

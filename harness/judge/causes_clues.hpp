@@ -1,16 +1,12 @@
 #pragma once
 
+#include "history/thresholds.hpp"
 #include "judge/catalogue_programs.hpp"
 
 namespace stopdrill {
 
-// These thresholds choose between causes. No verdict depends on them.
-
-/// Two things this close together happened at the same moment, as far as a busy machine lets us see.
-inline constexpr Duration same_moment = 50ms;
-/// A program that acts within this time of the signal has not waited. Nobody sets a shorter deadline, and an
-/// exit on a busy machine can take nearly as long.
-inline constexpr Duration at_once = 150ms;
+using threshold::at_once;
+using threshold::same_moment;
 
 /// Whether one timer could have given both times. A long timer is often polled, so it may be a tenth out.
 bool about_equal(Duration one, Duration other);

@@ -8,13 +8,6 @@ namespace {
 
 using enum FindingId;
 
-/// A smaller response fits in the kernel's buffers, which are sent even after an exit.
-constexpr std::uint64_t buffered_bytes = 128 << 10;
-/// A response that comes faster than a megabyte a second waits for the socket, not for its handler.
-constexpr Duration time_per_flushed_byte = 1us;
-/// A cut this long after the signal comes from a deadline, however large the response is.
-constexpr Duration longest_flush_cut = 900ms;
-
 /// Whether the work went wrong just when its handler would have finished anyway.
 bool ran_to_its_end(const Clues& clues, const JudgedWork& work) {
   if (work.hold != Hold::none && work.released.value_or(Time::max()) > work.ended) return false;
@@ -101,11 +94,11 @@ std::optional<Cause> streams_not_ended(const Clues& clues) {
 
 std::optional<Cause> not_flushed(const Clues& clues) {
   const JudgedWork* usual = clues.undisturbed();
-  if (clues.id != truncated || !usual || usual->length < buffered_bytes ||
-      clues.cut_after().value_or(Duration::max()) > longest_flush_cut)
+  if (clues.id != truncated || !usual || usual->length < threshold::least_download ||
+      clues.cut_after().value_or(Duration::max()) > threshold::longest_flush_cut)
     return std::nullopt;
   const bool is_written_at_once =
-      usual->ended - usual->answered.value_or(usual->sent) < time_per_flushed_byte * usual->length;
+      usual->ended - usual->answered.value_or(usual->sent) < threshold::time_per_flushed_byte * usual->length;
   // One that also cuts running handlers waits for nothing at all.
   const bool cuts_handlers = clues.any_drill([](const JudgedDrill& drill) {
     return std::ranges::any_of(drill.requests, [&](const JudgedWork& work) {

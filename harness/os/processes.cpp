@@ -114,7 +114,11 @@ ProcessStatus status_of(int pid) {
   const std::string text = read_start(proc(pid) + "/status");
   const std::string state = field(text, "State");
   if (state.empty()) return {};
-  const auto mask = [&](const char* name) { return std::strtoull(field(text, name).c_str(), nullptr, 16); };
+  // gVisor shows no masks, and then nothing proves that a signal is not handled.
+  const auto mask = [&](const char* name) {
+    const std::string digits = field(text, name);
+    return digits.empty() ? ~0ULL : std::strtoull(digits.c_str(), nullptr, 16);
+  };
   const std::string pids = field(text, "NSpid");
   return {state[0], pids.empty() ? pid : std::stoi(pids.substr(pids.rfind('\t') + 1)),
           mask("SigCgt") | mask("SigBlk")};
