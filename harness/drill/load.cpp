@@ -154,9 +154,9 @@ void Load::prove_by_count() {
   }
 }
 
-void Load::keep_arriving(const Ask& ask, std::size_t most_open, std::function<bool()> routed) {
+void Load::keep_arriving(const Ask& ask, Open limits, std::function<bool()> routed) {
   arrival_ = ask;
-  most_open_ = most_open;
+  limits_ = limits;
   routed_ = std::move(routed);
   last_turn_ = life_.recorder.now();
   next_arrival_ = life_.recorder.now() + threshold::arrival_period;
@@ -184,10 +184,8 @@ void Load::arrive() {
       life_.recorder.note(EventKind::stalled);
     return;
   }
-  if (now < next_arrival_ || (!ignores_open_ && (open_ >= most_open_ || (unread_ > 0 && !may_queue_))))
-    return;
-  // Even refusals may be slow to come, as through a proxy.
-  if (open_ >= most_open_ + threshold::most_holds) return;
+  const Time due = next_arrival_ + (open_ >= limits_.usual ? threshold::sparse_arrivals : 0s);
+  if (now < due || open_ >= limits_.most || (unread_ > 0 && !may_queue_)) return;
   send_another(arrival_);
   next_arrival_ = std::max(next_arrival_, now - threshold::listener_look) + spacing();
 }
@@ -199,7 +197,8 @@ Time Load::release_time(const Exchange& held) const {
     return one->work.sent >= since && one->work.settled;
   };
   const bool overtaken = held.work.sent < since && std::ranges::any_of(held_, is_taken_arrival);
-  return std::max(std::max(since, held.work.sent) + hold_, overtaken ? since : since + last_hold_);
+  const Time due = std::max(std::max(since, held.work.sent) + hold_, overtaken ? since : since + last_hold_);
+  return &held == kept_.first && held_.size() > 1 ? due - threshold::head_start : due;
 }
 
 void Load::release_after(Duration last, Duration each) {

@@ -30,15 +30,19 @@ class Load {
   /// Whether any response is kept inside the target by its stalled reader.
   bool pins(std::uint64_t length);
 
-  /// Sends one more at each `spacing`, up to `most_open`, for as long as `routed` holds.
-  void keep_arriving(const Ask& ask, std::size_t most_open, std::function<bool()> routed);
+  /// How many may be open. Beyond `usual`, arrivals are sparse: a slow route must not leave part of the stop
+  /// without any.
+  struct Open {
+    std::size_t usual = 0;
+    std::size_t most = 0;
+  };
+  /// Sends one more at each `spacing`, for as long as `routed` holds.
+  void keep_arriving(const Ask& ask, Open limits, std::function<bool()> routed);
   void stop_arriving() { routed_ = nullptr; }
   bool arriving() const { return routed_ != nullptr; }
   /// Until this is called, nothing arrives while a request waits unread: a queue that we built before the
   /// stop would be our overload, and not the target's loss.
   void let_queue_grow() { may_queue_ = true; }
-  /// A closed listener refuses at once, so the number that are open no longer holds an arrival back.
-  void ignore_open() { ignores_open_ = true; }
   /// The time between arrivals. It grows once half of an unsafe method's requests are spent.
   Duration spacing() const;
   bool has_sent_enough() const { return !life_.scenario.is_safe() && arrivals_ >= most_unsafe_arrivals; }
@@ -105,9 +109,8 @@ class Load {
   std::pair<const Exchange*, std::function<void(const Work&)>> kept_;
   Ask arrival_;
   std::function<bool()> routed_;
-  std::size_t most_open_ = 0;
+  Open limits_;
   bool may_queue_ = false;
-  bool ignores_open_ = false;
   Time next_arrival_{};
   int arrivals_ = 0;
   std::optional<Time> releasing_since_;

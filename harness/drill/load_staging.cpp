@@ -44,6 +44,8 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
   const std::size_t first = all_.size();
   const bool withheld = ask.hold == Hold::body || ask.hold == Hold::head || ask.hold == Hold::dependency;
   const Time began = last_read_ = life_.recorder.now();
+  const bool staggered = ask.hold == Hold::none && count <= threshold::large_load;
+  if (staggered) send_batch(ask, count, unread_ + 1);
   std::size_t oldest = first;
   std::optional<std::string> failure;
 
@@ -51,7 +53,8 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
     const Time now = life_.recorder.now();
     // A server that takes one request at a time will never read them all.
     const bool stalled = now - last_read_ > threshold::queued;
-    send_batch(ask, count, stalled ? SIZE_MAX : window);
+    if (!staggered || open_ == 0 || now - began >= threshold::head_start)
+      send_batch(ask, count, stalled ? SIZE_MAX : window);
     const auto ours = all_.begin() + std::ptrdiff_t(first);
     if (withheld &&
         std::any_of(ours, all_.end(), [](const auto& one) { return one->work.answered || one->done(); }))

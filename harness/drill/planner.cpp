@@ -24,7 +24,9 @@ class Planner {
         started_(started),
         round_(Round::of(scenario, ended)) {
     known_ = {round_.baseline.latency, round_.baseline.length};
-    known_.idle_exit = round_.baseline.idle_exit.value_or(IdleExit()).longest();
+    const IdleExit idle_exit = round_.baseline.idle_exit.value_or(IdleExit());
+    known_.idle_exit = idle_exit.longest();
+    known_.idle_after_close = idle_exit.since_close;
     if (const History* quiet = find(Drill::quiet))
       known_.start_time =
           quiet->time_of(EventKind::ready).value_or(0s) - quiet->time_of(EventKind::started).value_or(0s);
@@ -120,10 +122,18 @@ class Planner {
       if (is_chosen(drill)) add(drill);
   }
 
+  /// A download shows that responses are flushed, but not what happens to a running handler.
+  bool is_decided() const {
+    const auto shows_a_drain = [&](const History* one) {
+      return one->name != Drill::download && round_.assessments.at(one).drain_shown;
+    };
+    return round_.decisive &&
+           (!round_.proof || round_.verdict == Verdict::fail || std::ranges::any_of(ended_, shows_a_drain));
+  }
+
   /// While nothing is decisive, tries the holds one after another.
   void add_next_hold() {
-    if (!by_default() || !scenario_.at.empty() || round_.decisive || !round_.wanted.empty() ||
-        !steps_.empty())
+    if (!by_default() || !scenario_.at.empty() || is_decided() || !round_.wanted.empty() || !steps_.empty())
       return;
     const auto may_decide = [](const Order& order) {
       return order.name != Drill::keepalive && order.name != Drill::routing;
@@ -132,16 +142,17 @@ class Planner {
         std::ranges::count_if(ended_, [&](auto* one) { return may_decide(*one); }))
       return;
     if (round_.baseline.answers.empty()) return;
-    for (const Drill drill : {Drill::upload, Drill::head, Drill::frozen})
-      if (applies(drill) && !find(drill))
-        return add({drill,
-                    series_.repeat,
-                    series_.signal,
-                    {},
-                    0,
-                    false,
-                    drill != Drill::frozen && wants_longer_work()},
-                   known_);
+    Order order{.repeat = series_.repeat, .signal = series_.signal, .longer = wants_longer_work()};
+    for (const Drill drill : {Drill::upload, Drill::head}) {
+      order.name = drill;
+      if (applies(drill) && !find(drill)) return add(order, known_);
+    }
+    // A target that goes on listening after the lag can be given late work, which may prove but cannot fail.
+    order.name = Drill::handler;
+    if (order.longer &&
+        std::ranges::any_of(ended_, [&](const History* one) { return listens_past_lag(*one); }))
+      add(order, known_);
+    if (steps_.empty() && !round_.decisive && applies(Drill::frozen)) add(Drill::frozen);
   }
 
   /// Whether work that outlasts an idle exit, after some other work, would end within the grace period.
@@ -153,24 +164,30 @@ class Planner {
   /// Whether a timer could explain a drain that was seen.
   bool wants_longer_work() const {
     const auto may_be_timer = [&](const History* one) { return round_.assessments.at(one).may_be_timer; };
-    return !round_.decisive && has_time_for_longer_work(0s) && std::ranges::any_of(ended_, may_be_timer);
+    return !is_decided() && has_time_for_longer_work(0s) && std::ranges::any_of(ended_, may_be_timer);
   }
 
   /// With no balancer to end the traffic, a client would use an idle connection that the target leaves open.
   bool leaves_idle_connection(const History& history) const {
-    return history.event(EventKind::idle_left_open) && !history.longer && !history.again &&
+    // If nothing kept it busy, it exited before that could show.
+    const bool unseen = history.name == Drill::keepalive && scenario_.is_http1() && round_.proof &&
+                        history.exit && history.exit->after < threshold::same_moment;
+    return (unseen || history.event(EventKind::idle_left_open)) && !history.longer && !history.again &&
            !scenario_.routing_lag() && round_.baseline.idle_exit && !round_.baseline.answers.empty() &&
            round_.verdict != Verdict::fail &&
            has_time_for_longer_work(round_.baseline.quickest + known_.idle_exit + threshold::closing_race);
   }
 
-  /// A hold can last longer. So can the arrivals, if the platform ended them with the listener still open.
-  bool can_last_longer(const History& history) const {
-    if (history.longer || !round_.assessments.at(&history).may_be_timer) return false;
-    if (history.name != Drill::handler) return traffic_of(history) != Drill::handler;
-    const Stop stop(scenario_, history);
-    return scenario_.routing_lag() && stop.closed != Stop::never &&
-           stop.closed - threshold::closing_race > history.time_of(EventKind::routing_ended);
+  bool can_be_held_longer(const History& history) const {
+    return !history.longer && round_.assessments.at(&history).may_be_timer &&
+           traffic_of(history) != Drill::handler;
+  }
+
+  bool listens_past_lag(const History& history) const {
+    const auto closed = history.time_of(EventKind::listener_closed);
+    return history.name == Drill::handler && round_.assessments.at(&history).may_be_timer &&
+           scenario_.routing_lag() && closed &&
+           *closed - threshold::closing_race > history.time_of(EventKind::routing_ended);
   }
 
   bool deserves_another_attempt(const History& history) const {
@@ -194,7 +211,7 @@ class Planner {
       Order order = *history;
       if (deserves_another_attempt(*history))
         ++order.attempt;
-      else if ((can_last_longer(*history) && wants_longer_work()) || leaves_idle_connection(*history))
+      else if ((can_be_held_longer(*history) && wants_longer_work()) || leaves_idle_connection(*history))
         order.longer = true;
       add(order, known_);
     }

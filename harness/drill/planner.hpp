@@ -13,8 +13,9 @@ struct Known {
   Duration latency{};        ///< Until the baseline's response began.
   std::uint64_t length = 0;  ///< Of the baseline's body.
   Duration start_time{};
-  Duration idle_exit{};  ///< From the signal to the exit, with no work.
-  Duration pause{};      ///< For a second try: how long to wait after readiness.
+  Duration idle_exit{};         ///< From the signal to the exit, with no work.
+  Duration idle_after_close{};  ///< The part of that after its listener closes.
+  Duration pause{};             ///< For a second try: how long to wait after readiness.
   /// For a control: how long the drills in doubt kept sending, and the lengths of their short bodies.
   Duration span{};
   std::vector<std::uint64_t> prefixes;

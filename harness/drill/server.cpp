@@ -122,7 +122,6 @@ bool Server::listener_closed() {
   const auto& gone = life_.instance().gone();
   if (seen_open_) life_.recorder.note_at(*seen_open_, EventKind::listener_open);
   life_.recorder.note_at(gone ? life_.recorder.at(*gone) : life_.recorder.now(), EventKind::listener_closed);
-  if (signalled_) load_->ignore_open();
   return true;
 }
 

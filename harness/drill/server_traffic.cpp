@@ -144,8 +144,10 @@ void Server::keep_sending(Ask ask, std::function<bool()> routed, std::optional<i
   ask.prefixes.clear();
   // The number beyond -c is bounded too, so that a large -c stays within our descriptors.
   const int concurrency = life_.scenario.concurrency;
-  const int most = most_open.value_or(std::min(4 * concurrency, concurrency + threshold::large_load));
-  load_->keep_arriving(ask, static_cast<std::size_t>(most), [this, routed = std::move(routed)] {
+  const auto usual = static_cast<std::size_t>(
+      most_open.value_or(std::min(4 * concurrency, concurrency + threshold::large_load)));
+  const std::size_t most = most_open ? usual : usual + threshold::most_holds;
+  load_->keep_arriving(ask, {usual, most}, [this, routed = std::move(routed)] {
     if (routed()) return true;
     // What is held keeps its time; a request's later round trips need not wait again.
     for (Relay& relay : life_.site().dependencies()) relay.stop_delaying();
@@ -158,8 +160,11 @@ void Server::keep_sending() {
   ask.reuse = life_.scenario.is_http2();
   Instance& instance = life_.instance();
   // Arrivals after the lag are what makes a route's own latency last longer.
-  const bool past_lag = life_.order.longer && staged_.hold == Hold::none;
-  if (const auto lag = life_.scenario.routing_lag(); lag && !past_lag) {
+  if (life_.order.longer && staged_.hold == Hold::none)
+    return keep_sending(ask, [this, until = Clock::now() + life_.known.idle_exit] {
+      return Clock::now() < until && !listener_closed();
+    });
+  if (const auto lag = life_.scenario.routing_lag()) {
     return keep_sending(
         ask, [&instance, until = signalled_.value_or(Clock::now()) + *lag - life_.hook_took()] {
           return Clock::now() <

@@ -41,6 +41,8 @@ inline constexpr double chance = 0.001;
 
 /// Work must outlive the signal, and the exit of an idle target, by more than a scheduler's delay.
 inline constexpr Duration least_drain = 50ms;
+/// A drain that polls notices the end of its work up to this much late. A longer wait is another timer.
+inline constexpr Duration drain_tick = 200ms;
 /// A listener that closes this soon after the signal shows that the event loop was not blocked.
 inline constexpr Duration prompt_close = 25ms;
 /// Requests that run one after another end a latency apart; this share of it allows for noise.
@@ -77,6 +79,11 @@ inline constexpr Duration stays_ready = 500ms;
 
 /// Between arrivals, and between the requests on a reused connection: often enough to meet a short timer.
 inline constexpr Duration arrival_period = 25ms;
+/// Added to that period once four times -c are open, so that the load grows only slowly.
+inline constexpr Duration sparse_arrivals = 200ms;
+/// One request ends this much before the others, so that a target which exits with its first answer cuts
+/// them.
+inline constexpr Duration head_start = 15ms;
 /// A few refusals by a target that has gone say as much as many.
 inline constexpr Duration arrivals_after_exit = 100ms;
 /// How much longer than the drill a control sends, so that it meets whatever limit or clock the drill met.
@@ -104,6 +111,11 @@ inline constexpr Duration endless_stream = 2s;
 
 /// Words are taken from this much of a decoded body, at a few milliseconds a MiB.
 inline constexpr std::size_t most_body_bytes = 4 << 20;
+/// From this length on, a few digits more or less hardly change a body's size, so that is compared more
+/// closely.
+inline constexpr std::size_t sized_body = 256;
+/// A word that no undisturbed body has is worth a control once every one of this many responses has it.
+inline constexpr std::size_t least_with_new_word = 4;
 /// These bound the tokens of one body and of one drill, and so the size of a report.
 inline constexpr std::size_t most_tokens = 16'384;
 inline constexpr std::size_t most_tokens_a_drill = 1 << 20;

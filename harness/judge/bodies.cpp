@@ -18,6 +18,19 @@ Tokens without(const Tokens& all, const Tokens& some) {
   return rest;
 }
 
+bool has(const History& history, const Work& work, Token token) {
+  using std::ranges::binary_search;
+  return work.wording && (binary_search(work.adds, token) ||
+                          (binary_search(history.tokens, token) && !binary_search(work.lacks, token)));
+}
+
+Tokens tokens_of(const History& history, const Work& work) {
+  Tokens all;
+  if (work.wording)
+    std::ranges::merge(without(history.tokens, work.lacks), work.adds, std::back_inserter(all));
+  return all;
+}
+
 /// The chance that `odd` responses all fall among the `after` ones, if the signal makes no difference.
 double chance_of(std::size_t odd, std::size_t after, std::size_t undisturbed) {
   double chance = 1;
@@ -42,17 +55,18 @@ Bodies::Bodies(const Scenario& scenario, const Baseline& baseline, std::span<con
   const auto [history, sample] = *std::ranges::max_element(
       undisturbed, {}, [](const auto& one) { return one.second->wording.has_value(); });
   sample_ = sample;
-  Tokens all{same_bytes};
-  if (sample->wording)
-    for (const Tokens& some : {Tokens{same_wording}, without(history->tokens, sample->lacks), sample->adds})
-      all.insert(all.end(), some.begin(), some.end());
-  std::ranges::sort(all);
+  Tokens all = tokens_of(*history, *sample);
+  all.insert(all.begin(), same_bytes);
+  if (sample->wording) all.insert(all.begin(), same_wording);
   set_steady(all, histories);
 
   std::set<Token> varying;
   for (const auto& [its_history, work] : undisturbed)
-    for (const Token token : missing_in(*its_history, *work)) varying.insert(token);
+    for (const Token token : oddities_in(*its_history, *work)) varying.insert(token);
   set_steady(without(all, {varying.begin(), varying.end()}), histories);
+  find_new_words(histories);
+  for (const auto& one : undisturbed)
+    std::erase_if(new_words_, [&](Token token) { return has(*one.first, *one.second, token); });
   weigh(histories, undisturbed.size());
 }
 
@@ -69,7 +83,7 @@ void Bodies::set_steady(Tokens steady, std::span<const History* const> histories
   for (const History* history : histories) absent_[history] = without(words, history->tokens);
 }
 
-Tokens Bodies::missing_in(const History& history, const Work& work) const {
+Tokens Bodies::oddities_in(const History& history, const Work& work) const {
   if (!sample_ || !is_compared(work)) return {};
   if (work.digest == sample_->digest && work.length == sample_->length) return {};
   Tokens missing = work.wording ? without(absent_.at(&history), work.adds) : Tokens();
@@ -77,9 +91,32 @@ Tokens Bodies::missing_in(const History& history, const Work& work) const {
     if (std::ranges::binary_search(steady_, token)) missing.push_back(token);
   };
   std::ranges::for_each(work.lacks, lacks);
+  std::ranges::copy_if(new_words_, std::back_inserter(missing),
+                       [&](Token token) { return has(history, work, token); });
   lacks(same_bytes);
   if (work.wording && work.wording != sample_->wording) lacks(same_wording);
   return missing;
+}
+
+/// Where a value varies, an error may put a constant in its place: `null`, or an empty list. That is in all
+/// that two stopping instances answered. Numbers are left out, since two instances may share a clock.
+void Bodies::find_new_words(std::span<const History* const> histories) {
+  std::map<Token, std::vector<std::size_t>> counts;
+  for (const History* history : histories) {
+    const Time felt = Stop(scenario_, *history).felt;
+    Tokens shared;
+    std::size_t responses = 0;
+    for (const Work& work : history->requests) {
+      if (work.ended < felt || !is_compared(work)) continue;
+      if (responses++ == 0) shared = tokens_of(*history, work);
+      std::erase_if(shared, [&](Token token) { return token % 2 == 1 || !has(*history, work, token); });
+      if (responses == 1) shared = without(shared, steady_);
+    }
+    for (const Token token : shared) counts[token].push_back(responses);
+  }
+  for (const auto& [token, responses] : counts)
+    if (responses.size() > 1 && std::ranges::max(responses) >= threshold::least_with_new_word)
+      new_words_.push_back(token);
 }
 
 void Bodies::weigh(std::span<const History* const> histories, std::size_t undisturbed) {
@@ -94,7 +131,7 @@ void Bodies::weigh(std::span<const History* const> histories, std::size_t undist
     for (const Work& work : history->requests) {
       if (work.ended < felt || !is_compared(work)) continue;
       ++after;
-      for (const Token token : missing_in(*history, work)) {
+      for (const Token token : oddities_in(*history, work)) {
         ++counts[token].responses;
         counts[token].histories.insert(history);
       }

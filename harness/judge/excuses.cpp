@@ -40,13 +40,20 @@ bool unfinished(const Stop& stop, const Work& work) {
          work.sent < stop.drain;
 }
 
+/// Whether the close of a reused connection answered the request, rather than met it: it came at once, from a
+/// target that was still listening or had long left the connection open. The rare coincidence does not recur.
+bool hung_up_on(const Stop& stop, const Work& work) {
+  return stop.is_late(work) && work.ended - work.sent < stop.settling &&
+         (work.ended < stop.open_until - stop.settling ||
+          work.sent >= stop.history.time_of(EventKind::idle_left_open).value_or(Stop::never));
+}
+
 /// It was sent as the listener closed, or as the server closed the idle connection that it went on.
 bool closing_race(const Stop& stop, const Work& work) {
   if (!is_unanswered(stop, work) || work.unprocessed || stop.history.name == Drill::frozen) return false;
-  // A close that waits for a request on a connection which was long left open is no coincidence.
   if (work.reused && !stop.scenario.is_http2())
-    return work.sent < stop.history.time_of(EventKind::idle_left_open).value_or(Stop::never) &&
-           !work.settled && work.ended - work.sent <= threshold::closing_race;
+    return !work.settled && work.ended - work.sent <= threshold::closing_race &&
+           (stop.history.proxied || !hung_up_on(stop, work));
   const Time taken = stop.was_read(work) ? work.read.value_or(work.sent) : work.sent;
   return !stop.is_within_lag(work) && work.sent >= stop.felt - stop.settling &&
          taken >= stop.open_until - stop.settling &&
@@ -76,7 +83,10 @@ bool queued_after_stop(const Stop& stop, const Work& work) {
 bool our_queue(const Stop& stop, const Work& work) {
   const bool routed = stop.is_routed(work);
   if (work.ended < stop.felt || (routed && work.hold == Hold::none)) return false;
-  if (stop.is_late(work) && !routed) return !work.settled || work.wire == Outcome::completed;
+  // What we send during a pre-stop hook stands for long requests, and is owed an answer once it is taken.
+  if (stop.is_late(work) && !routed)
+    return !work.settled || work.wire == Outcome::completed ||
+           work.sent > stop.history.time_of(EventKind::signal);
   if (stop.is_late(work))
     return stop.history.witnessed && !work.read && !work.unprocessed &&
            work.ended - work.sent >= stop.settling;

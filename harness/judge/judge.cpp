@@ -71,7 +71,7 @@ std::string why_unproved(const Scenario& scenario, const Round& round) {
     return nothing + fmt::format("Give a --path that takes longer than --hold ({}), or lower that.",
                                  show(*scenario.hold));
   return nothing +
-         "Give a --path that waits 100 ms or more without blocking the server, or hold a quick route's "
+         "Give a --path that waits 300 ms or more without blocking the server, or hold a quick route's "
          "database "
          "or cache with --dependency.";
 }

@@ -76,8 +76,10 @@ bool exit_waited(const Case& drill, const IdleExit& idle_exit, Duration drain) {
   const Time idle_end =
       since_close ? stop.closed + idle_exit.since_close : stop.drain + idle_exit.since_drain;
   const Time asleep = drill.history.asleep.empty() ? stop.drain : drill.history.asleep.back();
+  const Duration growth = asleep - idle_end;
+  const Duration work = last - (since_close ? stop.closed : stop.drain);
   return last >= idle_end + idle_exit.computing + threshold::least_drain ||
-         asleep >= idle_end + std::max(threshold::least_drain, drain / 2);
+         (growth >= std::max(threshold::least_drain, drain / 2) && growth <= work + threshold::drain_tick);
 }
 
 /// Requests that went wrong with no signal. Those that a hold of ours provoked spoil only their own drill.
@@ -121,6 +123,8 @@ Proof proof_of(const Case& drill) {
   const auto was_settled = [&](const Work* work) { return work->settled && work->ended >= stop.drain; };
   if (std::ranges::any_of(drill.with(Excuse::unfinished), was_settled))
     return {.lack = "it declined an unfinished request, which is allowed"};
+  if (history.longer && std::ranges::any_of(drill.with(Excuse::our_queue), was_settled))
+    return {.lack = "it lost requests that came after the platform's traffic had ended"};
   if (!drill.with(Excuse::without_signal).empty()) return {.lack = "the same happens with no signal"};
 
   const bool spans_hook = history.name == Drill::routing || history.name == Drill::rollout;

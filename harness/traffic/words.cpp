@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <boost/container_hash/hash.hpp>
+#include <cmath>
 
 #include "history/thresholds.hpp"
 
@@ -79,9 +79,10 @@ void BodyWords::flush() {
 Tokens BodyWords::finish() {
   end_word();
   flush();
-  for (const std::uint32_t whole :
-       {joined('k', keys_), joined('w', words_), joined('s', std::bit_width(size_))})
-    tokens_.insert(whole | 3);
+  // The size is kept to a factor of two, and that of a longer body to a fifth.
+  const auto size = static_cast<std::size_t>(std::log2(size_ + 1) * (size_ < threshold::sized_body ? 1 : 4));
+  for (const std::uint32_t whole : {joined('k', keys_), joined('w', words_), joined('s', size)})
+    tokens_.insert((whole | 2) & ~1U);
   Tokens tokens(tokens_.begin(), tokens_.end());
   std::ranges::sort(tokens);
   return tokens;

@@ -37,7 +37,7 @@ std::string next(const Scenario& scenario, const Stories& ended, const std::vect
 
 /// The drills that always run by default, with this as `handler`.
 Stories usual(const Story& handler, const Stories& more = {}) {
-  Stories stories{quiet(), Story(Drill::keepalive), handler};
+  Stories stories{quiet(), drained(Drill::keepalive), handler};
   stories.insert(stories.end(), more.begin(), more.end());
   return stories;
 }
@@ -80,7 +80,7 @@ TEST_CASE("a quick route is held by one means after another, until one is decisi
 }
 
 TEST_CASE("where a timer could explain the drain, work is held for longer than an idle exit takes") {
-  const Story idle = quiet().exits(0, 2s), keepalive(Drill::keepalive);
+  const Story idle = quiet().exits(0, 2s), keepalive = drained(Drill::keepalive);
   const Stories timer{idle, keepalive, drained().exits(0, 2s)};
   CHECK(next({}, timer) == "upload-longer");
   CHECK(steps_after({}, timer).at(0).known.idle_exit == 2s);
@@ -88,7 +88,23 @@ TEST_CASE("where a timer could explain the drain, work is held for longer than a
   const Story uploaded = Story(Drill::upload).with(in_flight().held(Hold::body).answered(201ms)).exits(0, 2s);
   CHECK(next({}, {idle, keepalive, unstaged(Drill::handler), uploaded}) == "upload-longer");
   const Story lame_duck = drained().at(0ms, EventKind::routing_ended).closes(2s).exits(0, 2s);
-  CHECK(next({.platform = "ecs"}, {Story(idle).closes(2s), keepalive, lame_duck}) == "handler-longer");
+  CHECK(next({.platform = "ecs"}, {Story(idle).closes(2s), keepalive, lame_duck, unstaged(Drill::upload),
+                                   unstaged(Drill::head)}) == "handler-longer");
+}
+
+TEST_CASE("a download alone does not end the search for a hold") {
+  const Story downloaded = Story(Drill::download).with(in_flight().held(Hold::reader).answered(201ms));
+  CHECK(next({}, usual(unstaged(Drill::handler), {downloaded})) == "upload");
+  CHECK(
+      next({}, usual(unstaged(Drill::handler), {downloaded, unstaged(Drill::upload), unstaged(Drill::head)}))
+          .empty());
+}
+
+TEST_CASE("an idle connection that may be left open is used, unless the platform ends the traffic") {
+  const Story left_open = drained(Drill::keepalive).at(25ms, EventKind::idle_left_open);
+  CHECK(next({}, {quiet(), drained(), left_open}) == "keepalive-longer");
+  CHECK(next({}, {quiet(), drained(), Story(Drill::keepalive).exits(0, 1ms)}) == "keepalive-longer");
+  CHECK(next({.platform = "ecs"}, {quiet(), drained(), left_open}).empty());
 }
 
 TEST_CASE("no hold is tried while the handler drill may yet decide") {

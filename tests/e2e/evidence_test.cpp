@@ -20,6 +20,12 @@ TEST_CASE_METHOD(Sandbox, "a quick failure after the signal is a loss, while the
   });
 }
 
+TEST_CASE_METHOD(Sandbox, "requests keep arriving through the lag on a route that is slower than it") {
+  NEEDS("jq", "node");
+  check({"--drill handler -c 1 --lag 1s" + shop + "latency=1500 delay=1200 pool=refuses after=400 error=500",
+         fail, "wrong-response"});
+}
+
 TEST_CASE_METHOD(Sandbox, "an error inside a 200 is found in a body that varies") {
   NEEDS("jq", "node");
   for (const char* body : {"list", "numbers", "page", "list encoding=gzip", "numbers encoding=br"})
@@ -35,6 +41,11 @@ TEST_CASE_METHOD(Sandbox, "a timer does not pass for a drain, and clean-up after
       {shop + "clean-up=700"},
       {"--platform ecs" + shop + "delay=700"},
   });
+}
+
+TEST_CASE_METHOD(Sandbox, "a server that exits with its first answer loses the others") {
+  NEEDS("jq", "node");
+  check_all({{shop + "exit=first", fail, "dropped"}, {shop + "exit=first latency=0", fail, "dropped"}});
 }
 
 TEST_CASE_METHOD(Sandbox, "requests that were sent before the signal and reset in the backlog are lost") {

@@ -65,6 +65,7 @@ TEST_CASE("an exit that takes as long with no work is no proof") {
   }
   SECTION("unless the wait grew with the work") {
     CHECK(gist({}, {sleeping, drained().asleep(760ms).exits(0, 770ms)}) == "pass");
+    CHECK(gist({}, {sleeping, drained().asleep(1200ms).exits(0, 1210ms)}) == "inconclusive");
   }
   SECTION("computing is not waiting") {
     const Story computing = quiet().awake(10ms).exits(0, 500ms);
@@ -227,9 +228,14 @@ TEST_CASE("an error inside a 200 is found by the keys, words and numbers that ne
                      answering(200, after), answering(200, after).again()});
   };
   const std::vector<std::string> lists{R"({"data":[{"id":1}]})", R"({"data":[{"id":2},{"id":3},{"id":4}]})"};
-  CHECK(verdict(lists, R"({"data":[{"id":5},{"id":6}]})") == "pass");
+  CHECK(verdict(lists, R"({"data":[{"id":5},{"id":6},{"id":7}]})") == "pass");
   CHECK(verdict(lists, R"({"data":null})") == "fail: wrong-response");
   CHECK(verdict(lists, R"({"data":[{"id":5},{"id":6}],"errors":true})") == "fail: wrong-response");
+  const std::vector<std::string> users{R"({"user":"ada"})", R"({"user":"max"})", R"({"user":"lin"})"};
+  CHECK(verdict(users, R"({"user":"lin"})") == "pass");
+  CHECK(verdict(users, R"({"user":null})") == "fail: wrong-response");
+  CHECK(verdict({R"({"ids":[11,12]})", R"({"ids":[13,14,15]})"}, R"({"ids":[     ]})") ==
+        "fail: wrong-response");
   const std::vector<std::string> counts{R"({"code": 0, "request": 1})", R"({"code": 0, "request": 2})"};
   CHECK(verdict(counts, R"({"code": 0, "request": 3})") == "pass");
   CHECK(verdict(counts, R"({"code": 5, "request": 0})") == "fail: wrong-response");
@@ -347,6 +353,8 @@ TEST_CASE("a request on a reused connection may meet its close, but not be read 
   };
   CHECK(verdict_on(reused(Request::unread(295ms).dropped(296ms))) == "pass");
   CHECK(verdict_on(reused(Request::read(295ms).dropped(350ms))) == "fail: dropped");
+  const Story still_listening = reused(Request::unread(295ms).dropped(296ms)).closes(1s).exits(0, 1s);
+  CHECK(verdict_on(still_listening, control()) == "fail: dropped");
 }
 
 TEST_CASE("a response that had begun and was cut is truncated") {

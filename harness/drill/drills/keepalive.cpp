@@ -33,33 +33,37 @@ class IdleWatch {
   Timer timer_;
 };
 
-/// No body is invented here: one that the route ignores would stay on the connection, and pass for the start
-/// of another request. Where nothing can be kept busy, idle connections are still worth a test.
-bool make_one_busy(Lifetime& life, Server& server, bool keep) {
-  const bool busy = !server.stage_for_stop({.keep = keep}, 1, {Hold::none, Hold::head});
+/// Where nothing can be kept busy, idle connections are still worth a test.
+bool make_one_busy(Lifetime& life, Server& server, const Ask& ask, const std::vector<Hold>& holds) {
+  const bool busy = !server.stage_for_stop(ask, 1, holds);
   if (!life.recorder.history.event(EventKind::hook_began)) server.pre_stop();
   return busy;
 }
 
-/// The target leaves an idle connection open, so a client may use it (rule 6). That request comes as the busy
-/// one is about to end, and is held for longer than the target then takes to exit.
+/// The target leaves an idle connection open, so a client may use it (rule 6). That request comes shortly
+/// before the target would exit without it, and is still open then.
 void use_the_idle_one(Lifetime& life) {
   Server server(life, Server::Way::direct);
   server.direct().hang_up();
   Ask probe = readiness_probe(life.scenario);
   probe.holdable = true;
   run_probe(server.direct(), probe, Clock::now() + life.scenario.baseline_timeout(), life.instance());
-  make_one_busy(life, server, false);
+  // A quick route is held, as in `upload`. A slow one needs no body of ours.
+  const Known& known = life.known;
+  const bool is_slow = known.latency >= threshold::settling + threshold::least_drain;
+  make_one_busy(life, server, {}, is_slow ? std::vector{Hold::none} : std::vector{Hold::body, Hold::head});
 
-  const Duration hold = life.scenario.hold_time();
-  const Duration busy_for = server.staged().hold == Hold::none ? life.known.latency : hold;
+  Load& load = server.load();
+  const Duration takes = is_slow ? known.latency : life.scenario.hold_time();
   server.signal(/*for_ever=*/true);
-  Timer release(life.loop, [&] { server.load().release_oldest(); });
-  if (server.staged().hold != Hold::none) release.set(hold);
-  const IdleWatch watch(life, server, busy_for - threshold::closing_race, [&] {
-    server.load().release_after(threshold::closing_race + life.known.idle_exit + hold, hold);
-    server.load().send(
-        {.hold = server.direct().can_hold(Hold::body) ? Hold::body : Hold::none, .reuse = true});
+  Timer release(life.loop, [&] { load.release_oldest(); });
+  if (server.staged().hold != Hold::none) release.set(takes);
+  const Duration when =
+      is_slow ? std::max(takes + known.idle_after_close, known.idle_exit) - takes / 2 : takes / 2;
+  const IdleWatch watch(life, server, when, [&] {
+    load.release_after(takes + known.idle_exit, takes);
+    load.send(
+        {.hold = is_slow || !server.direct().can_hold(Hold::body) ? Hold::none : Hold::body, .reuse = true});
   });
   server.await_exit();
 }
@@ -72,7 +76,9 @@ void keepalive(Lifetime& life) {
   if (life.order.longer) return use_the_idle_one(life);
   const auto& chosen = life.scenario.drills;
   Server server(life);
-  const bool busy = make_one_busy(life, server, true);
+  // No body is invented here: one that the route ignores would stay on the connection, and pass for the start
+  // of another request.
+  const bool busy = make_one_busy(life, server, {.keep = true}, {Hold::none, Hold::head});
   server.signal();
   const IdleWatch watch(life, server, 0s, [] {});
   // Otherwise `handler` sees to this.

@@ -29,6 +29,7 @@ function answer(request, response, ok) {
   if (stopping && options.notice !== "none") response.setHeader("Connection", "close");
   const body = bodies[options.body ?? "fixed"](ok);
   if (options.encoding) response.setHeader("Content-Encoding", options.encoding);
+  if (stopping && options.exit === "first") response.on("finish", exit);
   response.end(options.encoding ? encoders[options.encoding](body) : body);
 }
 
@@ -61,7 +62,7 @@ function exit() {
 function stop() {
   if (stopping) return;
   stopping = true;
-  poolClosed = options.pool === "refuses";
+  setTimeout(() => (poolClosed = options.pool === "refuses"), options.after ?? 0);
   setTimeout(() => {
     if (options.idle === "open") server.closeIdleConnections = () => {};
     server.close(() => options.timer || setTimeout(exit, options["clean-up"] ?? 0));
