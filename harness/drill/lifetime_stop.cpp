@@ -70,7 +70,8 @@ bool Lifetime::await_exit_until(Instant deadline) {
   const Instant began = Clock::now();
   for (;;) {
     const Instant look =
-        Clock::now() + std::max<Clock::duration>(threshold::sleep_look, (Clock::now() - began) / 20);
+        Clock::now() + std::clamp<Clock::duration>((Clock::now() - began) / 20, threshold::sleep_look,
+                                                   threshold::rarest_sleep_look);
     if (loop.until([&] { return has_exited(); }, std::min(look, deadline))) return true;
     if (look >= deadline) return false;
     const Time now = recorder.now();

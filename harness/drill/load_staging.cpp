@@ -66,11 +66,13 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
 
     while (all_[oldest]->done() && oldest + 1 < all_.size()) ++oldest;
     const bool some_ended = open_ < all_.size() - first;
-    const auto reads_no_more = [&] {
-      return stalled && unread_ == unsettled_.size() &&
-             (now - last_read_ > threshold::starved || life_.instance().is_idle());
+    // On a busy machine a request may wait unread only for a moment, and no deploy is to blame for that.
+    const auto is_queue = [&] {
+      const Duration waited = now - all_.back()->work.sent;
+      return waited > threshold::starved || (waited > threshold::queued && life_.instance().is_idle());
     };
-    if (!some_ended && !unsettled_.empty() && !reads_no_more()) return false;
+    if (!some_ended && !unsettled_.empty() && !(stalled && unread_ == unsettled_.size())) return false;
+    if (unread_ > 0 && !is_queue()) return false;
     return is_engaged() &&
            std::any_of(all_.begin() + std::ptrdiff_t(oldest), all_.end(), [&](const auto& one) {
              return !one->done() && one->work.settled &&

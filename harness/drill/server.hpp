@@ -50,6 +50,10 @@ class Server {
   bool is_stopping();
   /// Whether the platform still sends it traffic.
   bool is_routed() const;
+  /// Ends nginx, and with it the idle connections in its pool.
+  void close_proxy() {
+    if (nginx_) nginx_->kill();
+  }
   /// After the exit: if a socket file is left, tries whether the target can start again.
   void try_restart();
   /// Holds connections to the target itself, whatever the way. It has the readiness check's.

@@ -132,6 +132,7 @@ inline constexpr Duration quick_looks_for = 200ms;
 inline constexpr Duration listener_look = 5ms;
 /// At whether a stopping target is asleep. It takes a read of /proc for each thread.
 inline constexpr Duration sleep_look = 10ms;
+inline constexpr Duration rarest_sleep_look = 30ms;
 
 // Starting.
 

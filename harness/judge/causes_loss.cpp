@@ -64,6 +64,15 @@ std::optional<Cause> late_requests(const Clues& clues) {
   const auto fails_while_open = [&](const JudgedWork& work) {
     return work.ended < clues.closed && !ends_at_exit(clues, work);
   };
+  if (clues.id == dropped && clues.any_lost(fails_while_open))
+    return Cause{
+        "It keeps its listener open after the signal, but hangs up on new requests. The reason is not "
+        "established. "
+        "Candidates: The handler closes something that new requests need, or the server turns them away "
+        "without a 503 or a refused stream.",
+        "Close the listener first, and serve all that it has accepted. Or end the traffic before the signal, "
+        "with a "
+        "`preStop` sleep."};
   if (clues.any_lost(fails_while_open))
     return Cause{
         "It keeps its listener open after the signal, but can no longer serve: the requests that failed "

@@ -172,6 +172,15 @@ void warnings(const Case& drill, Faults& faults) {
                      "sent no {}.",
                      show(*again), drill.signal(), http2 ? "GOAWAY" : "`Connection: close`")});
   }
+  const Time left_open = drill.history.time_of(EventKind::idle_left_open).value_or(Stop::never);
+  for (const Work* work : drill.with(Excuse::closing_race))
+    if (work->reused && work->sent >= left_open && work->ended - work->sent < drill.stop.settling &&
+        work->ended < drill.stop.exited - threshold::same_moment)
+      faults.push_back(
+          {FindingId::no_close_notice,
+           "It left an idle connection open after closing its listener, and hung up on the next request.",
+           {"A client that does not retry loses that request. Ending the traffic first, with a pre-stop "
+            "sleep, avoids this."}});
   if (const auto ready = drill.after_signal(EventKind::stayed_ready); ready > threshold::stays_ready)
     faults.push_back(
         {FindingId::stays_ready, fmt::format("{} still reported ready {} after {}.", drill.scenario.ready,

@@ -41,19 +41,18 @@ bool unfinished(const Stop& stop, const Work& work) {
 }
 
 /// Whether the close of a reused connection answered the request, rather than met it: it came at once, from a
-/// target that was still listening or had long left the connection open. The rare coincidence does not recur.
+/// target that was still listening. The rare coincidence does not recur. Once its listener has closed, Tomcat
+/// closes an idle connection only when the next request comes, which a client cannot tell from the race.
 bool hung_up_on(const Stop& stop, const Work& work) {
-  return stop.is_late(work) && work.ended - work.sent < stop.settling &&
-         (work.ended < stop.open_until - stop.settling ||
-          work.sent >= stop.history.time_of(EventKind::idle_left_open).value_or(Stop::never));
+  return !stop.history.proxied && stop.is_late(work) && work.ended - work.sent < stop.settling &&
+         work.ended < stop.open_until - stop.settling;
 }
 
 /// It was sent as the listener closed, or as the server closed the idle connection that it went on.
 bool closing_race(const Stop& stop, const Work& work) {
   if (!is_unanswered(stop, work) || work.unprocessed || stop.history.name == Drill::frozen) return false;
   if (work.reused && !stop.scenario.is_http2())
-    return !work.settled && work.ended - work.sent <= threshold::closing_race &&
-           (stop.history.proxied || !hung_up_on(stop, work));
+    return !work.settled && work.ended - work.sent <= threshold::closing_race && !hung_up_on(stop, work);
   const Time taken = stop.was_read(work) ? work.read.value_or(work.sent) : work.sent;
   return !stop.is_within_lag(work) && work.sent >= stop.felt - stop.settling &&
          taken >= stop.open_until - stop.settling &&

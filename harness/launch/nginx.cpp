@@ -65,6 +65,11 @@ void Nginx::await_switch() {
   await("reload", [&] { return switched_; });
 }
 
+void Nginx::kill() {
+  child_->signal(Signal::kill, Reach::tree);
+  loop_.within(1s, [&] { return child_->gone().has_value(); });
+}
+
 /// An error reads: `DATE [error] PID#TID: *CONNECTION REASON, client: ...`
 void Nginx::read(std::string_view line) {
   if (on_switched_ && line.ends_with("gracefully shutting down")) {

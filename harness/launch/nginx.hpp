@@ -23,6 +23,8 @@ class Nginx {
   /// one.
   void switch_to(const Address& upstream, std::function<void()> switched);
   void await_switch();
+  /// Returns once it has gone.
+  void kill();
   /// Whether it has nothing left to do just now.
   bool is_idle() { return child_->is_idle(); }
 

@@ -11,6 +11,7 @@ env:
   DATABASE_URL: postgresql://postgres@{db}/postgres
   CLOSE: first
 path: /greeting
+lag: 0 # A balancer ends the traffic first, so nothing waits in gunicorn's backlog.
 expect:
   verdict: fail
   findings: [dependency-closed]

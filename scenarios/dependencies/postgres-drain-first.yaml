@@ -10,5 +10,6 @@ env:
   DATABASE_URL: postgresql://postgres@{db}/postgres
   CLOSE: last
 path: /greeting
+lag: 0 # A balancer ends the traffic first, so nothing waits in gunicorn's backlog.
 expect:
   verdict: pass

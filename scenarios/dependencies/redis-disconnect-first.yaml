@@ -9,6 +9,7 @@ env:
   REDIS_URL: redis://{cache}
   CLOSE: first
 path: /greeting
+lag: 0 # A balancer ends the traffic first, so nothing waits in gunicorn's backlog.
 expect:
   verdict: fail
   findings: [dependency-closed]

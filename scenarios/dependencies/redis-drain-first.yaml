@@ -9,5 +9,6 @@ env:
   REDIS_URL: redis://{cache}
   CLOSE: last
 path: /greeting
+lag: 0 # A balancer ends the traffic first, so nothing waits in gunicorn's backlog.
 expect:
   verdict: pass

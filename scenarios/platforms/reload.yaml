@@ -6,6 +6,7 @@ path: /slow?ms=300
 drill: reload
 expect:
   verdict: fail
+  findings: [refused-while-routed]
 ---
 name: reload, handoff
 command: [stopdrill-target, handoff]

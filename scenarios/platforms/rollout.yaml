@@ -6,6 +6,7 @@ path: /slow?ms=300
 drill: rollout
 expect:
   verdict: fail
+  findings: [dropped]
   outcomes: [bad-gateway]
 ---
 name: rollout, drain

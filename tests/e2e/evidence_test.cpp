@@ -76,7 +76,8 @@ TEST_CASE_METHOD(Sandbox, "so does one that was idle at the signal") {
        {},
        {R"(any(scenario.drills[] | select(.longer).requests[]; .reused and .outcome == "completed"))"}},
       {left_open + "pool=refuses error=500", fail, "wrong-response", {"idle connection"}},
-      {left_open + "pool=refuses error=hang-up", fail, "dropped", {"idle connection"}},
+      // This is how Tomcat closes its idle connections.
+      {left_open + "pool=refuses error=hang-up", pass, "(no-close-notice)", {"excuse: closing-race"}},
   });
 }
 

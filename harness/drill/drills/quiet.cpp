@@ -40,6 +40,7 @@ void quiet(Lifetime& life) {
     life.recorder.history.unstaged = "the baseline was still open after " + show(scenario.baseline_timeout());
   if (!answered || !life.brief.stops) return;
 
+  server.close_proxy();
   // Lets the target see that we have hung up. If it has died of the requests, that takes longer to show.
   if (first.work.wire == Outcome::completed)
     life.await(

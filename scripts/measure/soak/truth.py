@@ -16,6 +16,9 @@ def faults(server: Traits) -> list[str] | None:
     takes_new_work = traffic_ms > 0 and (
         server.delay_ms > 0 or not server.closes_listener or leaves_idle_open
     )
+    only_on_idle_connections = server.delay_ms == 0 and server.closes_listener
+    # A client cannot tell that from the close of an idle connection, which HTTP allows at any time.
+    looks_like_idle_close = only_on_idle_connections and server.error == "hang-up"
     last_answer_ms = min(traffic_ms, server.delay_ms) + server.latency_ms
     drains_all = server.waits_for == "all"
     listens_under_traffic = endless and not server.closes_listener
@@ -23,10 +26,14 @@ def faults(server: Traits) -> list[str] | None:
     found = {
         "stops serving within the lag": traffic_ms == LAG_MS and server.delay_ms < LAG_MS,
         "closes the pool under running work": server.pool == "signal-all",
-        "takes new work with the pool closed": server.pool == "signal-new" and takes_new_work,
+        "takes new work with the pool closed": (
+            server.pool == "signal-new" and takes_new_work and not looks_like_idle_close
+        ),
         "waits for nothing": server.waits_for == "nothing",
         "waits for a timer": server.waits_for == "timer",
-        "does not wait for new work": server.waits_for == "open-at-signal" and takes_new_work,
+        "does not wait for new work": (
+            server.waits_for == "open-at-signal" and takes_new_work and server.pool != "signal-new"
+        ),
         "gives up before its route can answer": (
             server.waits_for == "deadline" and last_answer_ms > server.delay_ms + server.deadline_ms
         ),
