@@ -27,7 +27,7 @@ class Campaign {
   Recording run();
 
  private:
-  /// How this target's instances may run, as far as is known (rule 11).
+  /// How this target's instances may run, as far as is known.
   enum class Company { unknown, side_by_side, in_turn, alone };
 
   struct Progress {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "drill/own_state.hpp"
 #include "history/history.hpp"
 #include "scenario/scenario.hpp"
 
@@ -42,9 +43,6 @@ struct Series {
 
 /// `usual` is the platform's signal, or the image's.
 std::vector<Series> series_of(const Scenario& scenario, Signal usual);
-
-/// Whether instances of the scenario leave each other's state alone (rule 11).
-bool has_own_state(const Scenario& scenario);
 
 /// The drills that can start now, the longest first. `started` includes those that have `ended`.
 /// With nothing to start and nothing running, the series is over.

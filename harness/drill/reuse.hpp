@@ -7,7 +7,7 @@ namespace stopdrill {
 class Server;
 
 /// One client that goes on using its connection through the stop, as a browser or a proxy's pool does, until
-/// the server closes it, marks it `Connection: close`, or the platform ends the traffic (rule 6).
+/// the server closes it, marks it `Connection: close`, or the platform ends the traffic.
 class ConnectionReuse {
  public:
   ConnectionReuse(Lifetime& life, Server& server);

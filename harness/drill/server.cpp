@@ -2,6 +2,7 @@
 #include "drill/server.hpp"
 
 #include "history/thresholds.hpp"
+#include "os/process_limit.hpp"
 #include "os/processes.hpp"
 #include "text/error.hpp"
 
@@ -139,11 +140,17 @@ void Server::try_restart() {
   life_.place().prepare(life_.scenario.start_timeout);
   const auto next = life_.place().start(true);
   try {
-    find_listener(life_, life_.place(), *next);
+    await_readiness(life_, *next, *open_direct(find_listener(life_, life_.place(), *next).address));
+  } catch (const OutOfProcesses&) {
+    throw;
   } catch (const Error&) {
     life_.site().check();
     life_.recorder.note(EventKind::restart_failed, file);
+    return;
   }
+  // A kill could leave a lock in the way of the next drill.
+  next->signal(life_.order.signal, life_.platform.signal_reach);
+  life_.loop.within(life_.scenario.grace_period(), [&] { return next->ending().has_value(); });
 }
 
 }  // namespace stopdrill

@@ -174,7 +174,8 @@ void warnings(const Case& drill, Faults& faults) {
   }
   const Time left_open = drill.history.time_of(EventKind::idle_left_open).value_or(Stop::never);
   for (const Work* work : drill.with(Excuse::closing_race))
-    if (work->reused && work->sent >= left_open && work->ended - work->sent < drill.stop.settling &&
+    if (work->reused && work->hold == Hold::none && work->sent >= left_open &&
+        work->ended - work->sent < drill.stop.settling &&
         work->ended < drill.stop.exited - threshold::same_moment)
       faults.push_back(
           {FindingId::no_close_notice,

@@ -1,4 +1,4 @@
-// Telling what the shutdown caused from what would have happened anyway (rules 2 and 10).
+// Telling what the shutdown caused from what would have happened anyway.
 #include "history/thresholds.hpp"
 #include "judge/fate.hpp"
 

@@ -1,4 +1,4 @@
-// A request is good, or has an excuse, or is a loss (rule 1).
+// A request is good, or has an excuse, or is a loss.
 #include "judge/fate.hpp"
 
 #include "judge/excuses.hpp"

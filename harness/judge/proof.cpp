@@ -1,4 +1,4 @@
-// A pass needs proof (rule 4).
+// A pass needs proof.
 #include "judge/proof.hpp"
 
 #include <fmt/format.h>

@@ -7,7 +7,7 @@
 namespace stopdrill {
 
 /// Decides which of a round's faults stand. One that chance, another instance or our own haste could explain
-/// is withdrawn until a second try, alone, shows it too (rules 2 and 10).
+/// is withdrawn until a second try, alone, shows it too.
 class SecondTries {
  public:
   SecondTries(Round& round, const Bodies& bodies, std::span<const History* const> histories)

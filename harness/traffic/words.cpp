@@ -40,9 +40,10 @@ void BodyWords::add(std::string_view bytes) {
       word_ += c;
       has_digit_ |= c >= '0' && c <= '9';
     } else {
+      if (c == ']' && last_mark_ == '[' && word_.empty()) keep(joined(previous_, c), false);
       end_word();
       plain_ += c;
-      after_quote_ = c == '"';
+      if (c != ' ' && c != '\n') last_mark_ = c;
     }
   }
   flush();
@@ -51,7 +52,8 @@ void BodyWords::add(std::string_view bytes) {
 void BodyWords::end_word() {
   if (word_.empty()) return;
   plain_ += has_digit_ ? std::string_view("0") : word_;
-  if (const std::uint32_t key = joined(previous_, ':'); after_quote_ && word_[0] == ':' && keep(key, false))
+  if (const std::uint32_t key = joined(previous_, ':');
+      last_mark_ == '"' && word_[0] == ':' && keep(key, false))
     keys_ += key;
   // A lone colon or sign must not come between a key and its value.
   if (word_.size() > 1 || std::isalnum(static_cast<unsigned char>(word_[0]))) {
@@ -62,6 +64,7 @@ void BodyWords::end_word() {
   }
   word_.clear();
   has_digit_ = false;
+  last_mark_ = 0;
 }
 
 bool BodyWords::keep(std::uint32_t hash, bool has_digit) {
@@ -82,7 +85,7 @@ Tokens BodyWords::finish() {
   // The size is kept to a factor of two, and that of a longer body to a fifth.
   const auto size = static_cast<std::size_t>(std::log2(size_ + 1) * (size_ < threshold::sized_body ? 1 : 4));
   for (const std::uint32_t whole : {joined('k', keys_), joined('w', words_), joined('s', size)})
-    tokens_.insert((whole | 2) & ~1U);
+    tokens_.insert(whole | 3);
   Tokens tokens(tokens_.begin(), tokens_.end());
   std::ranges::sort(tokens);
   return tokens;

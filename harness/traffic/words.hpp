@@ -12,8 +12,8 @@ namespace stopdrill {
 class BodyWords {
  public:
   void add(std::string_view bytes);
-  /// The body is over. Gives a token for each word, for each word with the word before it, for the set of its
-  /// JSON keys, for its number of words, and for its rough size.
+  /// The body is over. Gives a token for each word, for each word with the word before it, for each empty
+  /// list, for the set of its JSON keys, for its number of words, and for its rough size.
   Tokens finish();
   /// After `finish`: the CRC-32 of the body with `0` for each word that has a digit.
   std::uint32_t wording() const { return wording_; }
@@ -26,7 +26,7 @@ class BodyWords {
 
   std::string word_;
   bool has_digit_ = false;
-  bool after_quote_ = false;
+  char last_mark_ = 0;          ///< The last sign since the last word.
   std::uint32_t previous_ = 0;  ///< The last word with no digit.
   std::uint32_t keys_ = 0;
   std::uint32_t words_ = 0;

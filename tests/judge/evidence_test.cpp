@@ -234,8 +234,8 @@ TEST_CASE("an error inside a 200 is found by the keys, words and numbers that ne
   const std::vector<std::string> users{R"({"user":"ada"})", R"({"user":"max"})", R"({"user":"lin"})"};
   CHECK(verdict(users, R"({"user":"lin"})") == "pass");
   CHECK(verdict(users, R"({"user":null})") == "fail: wrong-response");
-  CHECK(verdict({R"({"ids":[11,12]})", R"({"ids":[13,14,15]})"}, R"({"ids":[     ]})") ==
-        "fail: wrong-response");
+  CHECK(verdict({R"({"ids":[11,12]})", R"({"ids":[13,14,15]})"}, R"({"ids":[ ]})") == "fail: wrong-response");
+  CHECK(verdict({R"({"ids":[11,12]})", R"({"ids":[13,14,15]})"}, R"({"ids":[16,17,18,19]})") == "pass");
   const std::vector<std::string> counts{R"({"code": 0, "request": 1})", R"({"code": 0, "request": 2})"};
   CHECK(verdict(counts, R"({"code": 0, "request": 3})") == "pass");
   CHECK(verdict(counts, R"({"code": 5, "request": 0})") == "fail: wrong-response");

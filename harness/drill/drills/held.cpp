@@ -33,6 +33,9 @@ void control(Lifetime& life) {
   const Drill drill = life.order.controls.value_or(Drill::handler);
   Server server(life, way_for(drill));
   server.direct().hang_up();
+  // A body may depend on what came before, and in `keepalive` a request has its instance to itself.
+  server.load().send({.brief = life.scenario.is_endless()});
+  life.await("the first answer", life.scenario.baseline_timeout(), [&] { return server.load().open() == 0; });
   const Instant until = Clock::now() + life.known.span + threshold::control_extra;
   // If that fails, the failure is what the control is there to show.
   server.stage({.brief = life.scenario.is_endless(), .prefixes = life.known.prefixes},

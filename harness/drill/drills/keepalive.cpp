@@ -40,7 +40,7 @@ bool make_one_busy(Lifetime& life, Server& server, const Ask& ask, const std::ve
   return busy;
 }
 
-/// The target leaves an idle connection open, so a client may use it (rule 6). That request comes shortly
+/// The target leaves an idle connection open, so a client may use it. That request comes shortly
 /// before the target would exit without it, and is still open then.
 void use_the_idle_one(Lifetime& life) {
   Server server(life, Server::Way::direct);
