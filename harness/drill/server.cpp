@@ -20,12 +20,13 @@ Server::Server(Lifetime& life, Way way)
   life.place().set_host(found_.address.host);
   history.listener = found_.address.text();
   history.witnessed = instance.sockets() != nullptr;
-  history.proxied = way == Way::proxied || (way == Way::usual && scenario.via == Via::nginx);
+  history.proxied = way == Way::proxied || (way != Way::direct && scenario.via == Via::nginx);
 
   if (history.proxied) {
     Scenario resolved = scenario;
     for (std::string* path : {&resolved.cert, &resolved.key}) *path = life.place().fill(*path);
-    nginx_ = std::make_unique<Nginx>(life.loop, life.brief.guardian, std::move(resolved), found_.address);
+    nginx_ = std::make_unique<Nginx>(life.loop, life.brief.guardian, std::move(resolved), found_.address,
+                                     way != Way::fresh);
   }
   direct_ = open_direct(found_.address);
   probe_took_ = await_readiness(life, instance, *direct_);

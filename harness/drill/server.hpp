@@ -11,7 +11,8 @@ namespace stopdrill {
 class Server {
  public:
   /// nginx holds a partial head itself and soaks up a download, so drills of such states go `direct`.
-  enum class Way { usual, direct, proxied };
+  /// Its pool would hide a closed listener, so `fresh` is as `usual`, with a new connection for each request.
+  enum class Way { usual, fresh, direct, proxied };
 
   Server(Lifetime& life, Way way = Way::usual);
   Server(const Server&) = delete;

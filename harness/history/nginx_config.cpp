@@ -60,7 +60,7 @@ http {{
   large_client_header_buffers 4 64k;
   underscores_in_headers on;
   map $http_upgrade $upgrade_or_nothing {{ default upgrade; "" ""; }}
-  upstream target {{ server {upstream} max_fails=0; keepalive 32; }}
+  upstream target {{ server {upstream} max_fails=0; keepalive 32;{single_use} }}
   server {{
     listen {listen} backlog=4096{http2};
     location / {{
@@ -73,6 +73,7 @@ http {{
                      fmt::arg("connections", setup.connections),
                      fmt::arg("upstream", setup.upstream.starts_with("unix:") ? quoted_path(setup.upstream)
                                                                               : setup.upstream),
+                     fmt::arg("single_use", setup.pools ? "" : " keepalive_requests 1;"),
                      fmt::arg("listen", setup.listen), fmt::arg("http2", scenario.is_http2() ? " http2" : ""),
                      fmt::arg("header", proxy_header), fmt::arg("location", location(scenario)));
 }

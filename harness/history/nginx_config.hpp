@@ -14,6 +14,7 @@ struct NginxSetup {
   std::string upstream;  ///< `HOST:PORT` or `unix:PATH`
   bool as_root = false;  ///< Keeps the worker from dropping to a user who cannot reach a private socket.
   int connections = 1024;
+  bool pools = true;  ///< Otherwise each request gets a new connection to the upstream.
 };
 
 /// A private nginx that neither retries nor buffers. Its paths are relative to the prefix (`nginx -p`),

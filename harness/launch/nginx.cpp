@@ -20,8 +20,8 @@ std::string Nginx::program() {
   return found;
 }
 
-Nginx::Nginx(Loop& loop, const Guardian& guardian, Scenario scenario, const Address& upstream)
-    : loop_(loop), scenario_(std::move(scenario)), folder_(guardian) {
+Nginx::Nginx(Loop& loop, const Guardian& guardian, Scenario scenario, const Address& upstream, bool pools)
+    : loop_(loop), scenario_(std::move(scenario)), pools_(pools), folder_(guardian) {
   configure(upstream);
   child_ = std::make_unique<Child>(
       loop, guardian,
@@ -34,8 +34,8 @@ void Nginx::configure(const Address& upstream) {
   std::ofstream file(path);
   const auto connections =
       std::min<std::size_t>(descriptor_limit(), 1024 + 8 * std::size_t(scenario_.concurrency));
-  file << nginx_config(scenario_,
-                       {address().text(), upstream.text(), ::geteuid() == 0, static_cast<int>(connections)});
+  file << nginx_config(scenario_, {address().text(), upstream.text(), ::geteuid() == 0,
+                                   static_cast<int>(connections), pools_});
   file.close();
   if (!file) fail_to("write " + path);
 }

@@ -11,7 +11,7 @@ namespace stopdrill {
 class Nginx {
  public:
   /// Starts it, without waiting.
-  Nginx(Loop& loop, const Guardian& guardian, Scenario scenario, const Address& upstream);
+  Nginx(Loop& loop, const Guardian& guardian, Scenario scenario, const Address& upstream, bool pools);
 
   /// Throws if nginx is not installed.
   static std::string program();
@@ -38,6 +38,7 @@ class Nginx {
 
   Loop& loop_;
   const Scenario scenario_;
+  const bool pools_;
   TempFolder folder_;
   Port port_;
   std::unordered_map<long, std::string> reasons_;  ///< By nginx's connection number.

@@ -87,6 +87,9 @@ TEST_CASE_METHOD(Sandbox, "nginx pools its connections to the target, on every v
   check_all({
       {"--via nginx --grace 1500ms" + shop + "notice=none", fail, "killed"},
       {"--via nginx" + shop},
+      // The pool could carry these requests, but a proxy may need a new connection at any moment.
+      {"--via nginx --lag 1s --drill routing" + shop + "latency=0 delay=200 notice=none idle=open", fail,
+       "refused-while-routed"},
       {"--via nginx" + shop + "timer=1", fail, "dropped", {"upstream prematurely closed"}},
   });
 }

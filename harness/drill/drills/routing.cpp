@@ -43,7 +43,7 @@ class HealthChecks {
 
 /// Keeps new connections coming through the routing lag, which runs from the start of the pre-stop hook.
 void routing(Lifetime& life) {
-  Server server(life);
+  Server server(life, Server::Way::fresh);
   server.direct().hang_up();
   server.keep_sending();
   server.pre_stop([&] { return !server.load().arriving() && server.load().open() == 0; });
