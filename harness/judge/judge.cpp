@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <ranges>
 
 #include "judge/causes.hpp"
 #include "judge/notes.hpp"
@@ -45,17 +44,16 @@ std::vector<Finding> merge(const Recording& recording, const std::vector<Round>&
 }
 
 std::string why_unproved(const Scenario& scenario, const Round& round) {
-  const auto histories = std::views::keys(round.assessments);
+  const auto may_be_timer = [](const auto& entry) { return entry.second.may_be_timer; };
   if (const auto& idle_exit = round.baseline.idle_exit;
-      idle_exit &&
-      std::ranges::any_of(std::views::values(round.assessments), &Round::Assessment::may_be_timer))
+      idle_exit && std::ranges::any_of(round.assessments, may_be_timer))
     return fmt::format(
         "Its work completed, but it takes {0} to exit with no work too, so it may only wait for a timer. "
         "Give a "
         "--path that takes longer than {0}, or one that reads a request body.",
         show(idle_exit->longest()));
   if (scenario.is_worker()) {
-    for (const History* history : histories)
+    for (const auto& [history, assessment] : round.assessments)
       if (history->name == Drill::jobs && !history->unstaged.empty() &&
           !history->event(EventKind::none_waiting))
         return history->unstaged;

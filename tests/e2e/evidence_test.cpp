@@ -26,6 +26,15 @@ TEST_CASE_METHOD(Sandbox, "requests keep arriving through the lag on a route tha
          fail, "wrong-response"});
 }
 
+TEST_CASE_METHOD(Sandbox, "a server that lasts through the lag only while it is busy fails") {
+  NEEDS("jq", "node");
+  check({"--lag 2s --drill handler,keepalive" + shop + "exit=idle",
+         fail,
+         "refused-while-routed",
+         {},
+         {R"(drill("keepalive").outcomes.refused == 1)"}});
+}
+
 TEST_CASE_METHOD(Sandbox, "an error inside a 200 is found in a body that varies") {
   NEEDS("jq", "node");
   for (const char* body : {"list", "numbers", "page", "list encoding=gzip", "numbers encoding=br"})

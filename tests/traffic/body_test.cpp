@@ -60,7 +60,7 @@ TEST_CASE("the tokens of a body are bounded") {
 }
 
 TEST_CASE("a body is decoded in any pieces, and no further than is wanted") {
-  const std::string text(100'000, 'x'), huge(20'000'000, 'x');
+  const std::string text(100'000, 'x'), huge(5'000'000, 'x');
   const std::size_t piece = GENERATE(1, 1 << 20);
   CHECK(decoded("zstd", with_zstd(text), piece) == text);
   CHECK(decoded("deflate", with_deflate(text), piece) == text);

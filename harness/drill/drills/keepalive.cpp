@@ -50,14 +50,15 @@ void use_the_idle_one(Lifetime& life) {
   run_probe(server.direct(), probe, Clock::now() + life.scenario.baseline_timeout(), life.instance());
   // A quick route is held, as in `upload`. A slow one needs no body of ours.
   const Known& known = life.known;
-  const bool is_slow = known.latency >= threshold::settling + threshold::least_drain;
-  make_one_busy(life, server, {}, is_slow ? std::vector{Hold::none} : std::vector{Hold::body, Hold::head});
+  std::vector<Hold> holds{Hold::body, Hold::head};
+  if (known.latency >= threshold::settling + threshold::least_drain) holds.insert(holds.begin(), Hold::none);
+  const bool is_slow = make_one_busy(life, server, {}, holds) && server.staged().hold == Hold::none;
 
   Load& load = server.load();
   const Duration takes = is_slow ? known.latency : life.scenario.hold_time();
   server.signal(/*for_ever=*/true);
   Timer release(life.loop, [&] { load.release_oldest(); });
-  if (server.staged().hold != Hold::none) release.set(takes);
+  if (!is_slow) release.set(takes);
   const Duration when =
       is_slow ? std::max(takes + known.idle_after_close, known.idle_exit) - takes / 2 : takes / 2;
   const IdleWatch watch(life, server, when, [&] {
@@ -84,6 +85,11 @@ void keepalive(Lifetime& life) {
   // Otherwise `handler` sees to this.
   if (busy && !chosen.empty() && !std::ranges::count(chosen, Drill::handler)) server.keep_sending();
   server.await_exit();
+  // Steady traffic keeps a target alive that exits at its first idle moment. With little traffic it goes in
+  // the lag.
+  if (!life.scenario.routing_lag() || !server.is_routed()) return;
+  server.load().send({});
+  server.await_answers();
 }
 
 }  // namespace stopdrill::drills

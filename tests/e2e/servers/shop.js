@@ -63,6 +63,7 @@ function stop() {
   if (stopping) return;
   stopping = true;
   setTimeout(() => (poolClosed = options.pool === "refuses"), options.after ?? 0);
+  if (options.exit === "idle") return setInterval(() => open === 0 && exit(), 5);
   setTimeout(() => {
     if (options.idle === "open") server.closeIdleConnections = () => {};
     server.close(() => options.timer || setTimeout(exit, options["clean-up"] ?? 0));
