@@ -3,14 +3,18 @@ const net = require('node:net');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const unfinished = new Set();
+const idle = new Set(); // Connections that carry no request.
 let stopping = false;
 
 const server = http.createServer(async (request, response) => {
+  const { socket } = request;
+  idle.delete(socket);
   unfinished.add(response);
   // 'close' comes when the last byte is flushed, which may be long after end().
   response.on('close', () => {
     unfinished.delete(response);
-    hangUpIfDrained();
+    if (!server.listening) socket.end(() => socket.destroy());
+    else if (!socket.destroyed) idle.add(socket);
   });
   // Without this a client keeps its connection, and the drain never ends.
   if (stopping) response.setHeader('Connection', 'close');
@@ -21,10 +25,9 @@ const server = http.createServer(async (request, response) => {
   request.resume().on('end', () => response.end('done\n'));
 });
 
-// The server goes on waiting for connections that carry no request.
-function hangUpIfDrained() {
-  if (!server.listening && unfinished.size === 0) server.closeAllConnections();
-}
+server.on('connection', (socket) => {
+  idle.add(socket.on('close', () => idle.delete(socket)));
+});
 
 async function drain() {
   if (stopping) return;
@@ -38,7 +41,7 @@ async function drain() {
   // Close only the listener: server.close() also cuts responses that are ended
   // but not yet flushed. Close pools in the callback.
   net.Server.prototype.close.call(server, () => process.exit(0));
-  hangUpIfDrained();
+  for (const socket of idle) socket.destroy();
   // Give up before the grace period ends.
   setTimeout(() => server.closeAllConnections(), 7000);
 }
