@@ -29,7 +29,7 @@ std::vector<Run> runs_in(const std::string& path) {
 }  // namespace
 
 TEST_CASE("recorded histories get the verdicts that were chosen for them") {
-  const std::string name = GENERATE("tests/data/corpus/first-release");
+  const std::string name = GENERATE("tests/data/corpus/first-release", "tests/data/corpus/current");
   std::string verdicts;
   for (const Run& run : runs_in(SOURCE_DIR "/" + name + ".jsonl.gz")) {
     for (const Result& saved : run.scenarios) {
