@@ -89,8 +89,8 @@ void truncated(const Case& drill, Faults& faults) {
   faults.push_back(std::move(fault));
 }
 
-/// The hang-up and the error that it causes reach us in either order, and a busy machine puts any time
-/// between them. But a target that hangs up only by exiting has not closed its dependency early.
+/// The hang-up and the error that it causes reach us in either order. One that comes later, as with the exit,
+/// is not the cause.
 const Event* early_hang_up(const Case& drill, const Requests& wrong) {
   const Event* hung_up = drill.history.event(EventKind::dependency_closed);
   const auto came_with = [&](const Work* work) {
