@@ -191,7 +191,12 @@ class Planner {
     const Mark mark = round_.assessments.at(&history).mark;
     if (history.attempt >= last_attempt || mark == Mark::fail || history.controls) return false;
     if (history.event(EventKind::stalled)) return mark == Mark::unproved;
-    const bool missed = history.name == Drill::rollout ? mark == Mark::unproved : !history.unstaged.empty();
+    const auto ended_with_signal = [&](const Work& work) {
+      return !history.is_in_flight(work) || work.ended - threshold::least_drain < history.drain_began();
+    };
+    const bool too_late = !history.at && std::ranges::all_of(history.requests, ended_with_signal);
+    const bool missed =
+        !history.unstaged.empty() || (mark == Mark::unproved && (too_late || history.name == Drill::rollout));
     if (history.name == Drill::handler || history.name == Drill::rollout)
       return missed && std::ranges::any_of(history.requests, [](const Work& work) {
                return work.wire == Outcome::completed && work.ended - work.sent >= threshold::catchable;

@@ -143,7 +143,9 @@ void backlog_reset(const Case& drill, Faults& faults) {
   const bool early = !lost.empty();
   if (!early) lost = drill.with(Excuse::queued_after_stop);
   const auto is_brief = [&](const Work* work) {
-    return (early ? drill.stop.drain : work->ended) - work->sent <= threshold::queued;
+    // Any wait after its exit is the proxy's, or ours.
+    return (early ? drill.stop.drain : std::min(work->ended, drill.stop.exited)) - work->sent <=
+           threshold::queued;
   };
   // A target that was runnable all through the wait may only have been short of a processor.
   const auto& asleep = drill.history.asleep;

@@ -64,6 +64,7 @@ TEST_CASE("a drill that a busy machine spoiled proves nothing, and is attempted 
 
   const Request slow = Request::read(-400ms).answered(-100ms);
   CHECK(next({}, usual(unstaged(Drill::handler).with(slow))) == "handler");
+  CHECK(next({}, usual(handler().with(Request::read(-280ms).answered(20ms)))) == "handler");
 }
 
 TEST_CASE("a quick route is held by one means after another, until one is decisive") {

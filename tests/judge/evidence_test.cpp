@@ -337,6 +337,7 @@ TEST_CASE("those sent after it are a warning, if they waited for over 100 ms") {
   };
   CHECK(verdict_on(waiting_until(126ms)) == "pass: (backlog-reset)");
   CHECK(verdict_on(waiting_until(125ms)) == "pass");
+  CHECK(verdict_on(abrupt().with(Request::unread(25ms).reset(300ms)).closes(300ms)) == "fail: dropped");
   CHECK(verdict_on(waiting_until(200ms).asleep(100ms)) == "pass: (backlog-reset)");
   CHECK(verdict_on(waiting_until(200ms).asleep(10ms).awake(100ms)) == "pass");
 }
