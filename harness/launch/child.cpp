@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -173,18 +174,22 @@ void Child::on_line_closed() {
       log_.tail());
 }
 
-bool Child::read_output() {
-  std::array<char, 65536> buffer;
+std::size_t Child::read_output() {
+  // A small piece at a time: a flood of short lines must not keep the loop from the traffic.
+  std::array<char, 4096> buffer;
   const ssize_t size = ::read(output_.get(), buffer.data(), buffer.size());
-  if (size > 0) log_.add({buffer.data(), static_cast<std::size_t>(size)});
   if (size == 0) output_watch_.reset();
-  return size == std::ssize(buffer);
+  if (size <= 0) return 0;
+  log_.add({buffer.data(), static_cast<std::size_t>(size)});
+  return static_cast<std::size_t>(size);
 }
 
 void Child::read_log() {
-  // A pipe holds at most 1 MiB, unless its writer never stops.
-  for (int round = 0; round < 16 && read_output(); ++round) {
-  }
+  // Only what is there now, since the writer may never stop.
+  int waiting = 0;
+  ::ioctl(output_.get(), FIONREAD, &waiting);
+  for (std::size_t taken = 0, size = 1; size > 0 && std::cmp_less(taken, waiting); taken += size)
+    size = read_output();
 }
 
 void Child::signal(Signal signal, Reach reach) {

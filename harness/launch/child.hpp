@@ -25,7 +25,7 @@ class Child : public Instance {
   bool read_note();
   void on_line_closed();
   void send(int pid, Signal signal);
-  bool read_output();
+  std::size_t read_output();
 
   std::string cwd_;
   int pid_ = 0;
