@@ -53,8 +53,11 @@ bool was_blurred(const Case& drill) {
     return work.sent > drill.stop.drain && work.wire == Outcome::completed &&
            work.ended - threshold::least_drain > drill.stop.closed;
   };
+  // Where the listener is out of sight, a refusal is that first look.
+  const auto was_let_in = [&](const Work& work) { return work.sent > drill.stop.drain && !work.unprocessed; };
   return stalled && std::ranges::none_of(drill.history.requests, outlived_listener) &&
-         (had_arrivals(drill) || drill.stop.exited < *stalled + threshold::least_drain);
+         (std::ranges::any_of(drill.history.requests, was_let_in) ||
+          drill.stop.exited < *stalled + threshold::least_drain);
 }
 
 /// A hold counts only if the request stayed unanswered until we released it.

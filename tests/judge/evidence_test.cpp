@@ -132,6 +132,12 @@ TEST_CASE("a blocked event loop is not taken for a drain when the traffic ended 
   CHECK(verdict_on(unrouted, Story(one).with(Request::unread(-30ms).answered(570ms))) == "inconclusive");
 }
 
+TEST_CASE("a stall of ours spoils the proof only if the target was still taking requests") {
+  const Story stalled = drained().at(100ms, EventKind::stalled);
+  CHECK(verdict_on(Story(stalled).with(Request::unread(90ms).refused())) == "pass");
+  CHECK(verdict_on(Story(stalled).with(Request::read(25ms).answered(30ms)).closes(100ms)) == "inconclusive");
+}
+
 TEST_CASE("a queue of ours on a quick route is not taken for a drain") {
   const Request quick = Request::read(-101ms).answered(-100ms);
   CHECK(gist({}, {quiet(quick, quick), drained()}) == "inconclusive");
