@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Examples, "scenarios/protocols") {
   NEEDS("jq", "go", "node", "openssl", "python:grpc", "python:websockets");
   check_folder(
       "protocols",
-      {R"(named("h2, Node closes its sessions") | any(drill("handler").events[]; .kind == "goaway"))"});
+      {R"(named("h2, Node closes its sessions") | every(.drills[] | select(.drain_shown_ms); any(.events[]; .kind == "goaway")))"});
 }
 
 TEST_CASE_METHOD(Examples, "scenarios/workers") {
