@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/execute.hpp"
-#include "drill/run.hpp"
+#include "plan/run.hpp"
 #include "scenario/load.hpp"
 #include "text/printable.hpp"
 
@@ -42,8 +42,8 @@ Scenario scenario_of(const Step& step) {
 
 class Silence : public Observer {
   void notice(const Scenario&, const std::string&) override {}
-  void waiting(const Scenario&, const Order&, const std::string&) override {}
-  void ended(const Scenario&, const Order&) override {}
+  void waiting(const Scenario&, const DrillSpec&, const std::string&) override {}
+  void ended(const Scenario&, const DrillSpec&) override {}
   void finished(std::size_t, const Result&) override {}
 };
 
@@ -55,7 +55,7 @@ void tell(std::size_t number, const Step& step, const Result& result) {
     std::cout << "   This step could not run: " << printable(result.error) << '\n';
     return;
   }
-  const auto handler = std::ranges::find(result.drills, Drill::handler, &JudgedDrill::name);
+  const auto handler = std::ranges::find(result.drills, DrillName::handler, &JudgedDrill::name);
   if (handler != result.drills.end()) std::cout << "   " << handler->summary << '\n';
   Words findings;
   for (const Finding& finding : result.findings) findings.push_back(name_of(finding.id));

@@ -3,7 +3,7 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include "drill/run.hpp"
+#include "plan/run.hpp"
 #include "report/console.hpp"
 
 namespace stopdrill {
@@ -12,7 +12,8 @@ namespace {
 Verdict verdict_of(const Run& run) {
   Verdict worst = run.interrupted ? Verdict::inconclusive : Verdict::pass;
   for (const Result& result : run.scenarios)
-    worst = std::max({worst, result.gate, result.error.empty() ? Verdict::pass : Verdict::inconclusive});
+    worst =
+        std::max({worst, result.final_verdict, result.error.empty() ? Verdict::pass : Verdict::inconclusive});
   return worst;
 }
 

@@ -10,22 +10,22 @@ namespace stopdrill {
 struct Found {
   Address listener;  ///< As the instance bound it.
   Address address;   ///< As we reach it.
-  bool roams = false;
+  bool ignores_port = false;
 };
 
 /// Waits for the instance to listen: where it was told to or, failing that, on its only listener.
-Found find_listener(Lifetime& life, Place& place, Instance& instance);
+Found find_listener(Lifetime& life, Environment& place, Instance& instance);
 
 /// Waits until a readiness check succeeds, leaving its connection open in `client`. Returns how long that
 /// check took. Says so if the target speaks another protocol.
 Duration await_readiness(Lifetime& life, Instance& instance, Client& client);
 
 /// The readiness check of a scenario.
-Ask readiness_probe(const Scenario& scenario);
+RequestOptions readiness_probe(const Scenario& scenario);
 bool says_ready(const Scenario& scenario, const Exchange& probe);
 
 /// Makes one probe, and waits until it ends, has begun to stream, or `deadline` passes.
-std::unique_ptr<Exchange> run_probe(Client& client, const Ask& ask, Instant deadline,
+std::unique_ptr<Exchange> run_probe(Client& client, const RequestOptions& ask, Instant deadline,
                                     const Instance& instance);
 
 }  // namespace stopdrill

@@ -6,30 +6,30 @@ namespace stopdrill {
 namespace {
 
 struct Row {
-  Drill drill;
+  DrillName drill;
   void (*on_server)(Lifetime&);
   void (*on_worker)(Lifetime&) = nullptr;
 };
 
 // clang-format off
 constexpr Row table[] = {
-    {Drill::quiet, drills::quiet, drills::quiet_worker},
-    {Drill::handler, drills::handler},
-    {Drill::keepalive, drills::keepalive},
-    {Drill::dependency, drills::held},
-    {Drill::upload, drills::held},
-    {Drill::head, drills::held},
-    {Drill::frozen, drills::frozen},
-    {Drill::download, drills::held},
-    {Drill::routing, drills::routing},
-    {Drill::jobs, nullptr, drills::jobs},
-    {Drill::silent, drills::silent},
-    {Drill::stuck, drills::stuck},
-    {Drill::twice, drills::held, drills::jobs},
-    {Drill::startup, drills::startup, drills::startup},
-    {Drill::rollout, drills::rollout},
-    {Drill::reload, drills::reload},
-    {Drill::control, drills::control},
+    {DrillName::quiet, drills::quiet, drills::quiet_worker},
+    {DrillName::handler, drills::handler},
+    {DrillName::keepalive, drills::keepalive},
+    {DrillName::dependency, drills::held},
+    {DrillName::upload, drills::held},
+    {DrillName::head, drills::held},
+    {DrillName::frozen, drills::frozen},
+    {DrillName::download, drills::held},
+    {DrillName::routing, drills::routing},
+    {DrillName::jobs, nullptr, drills::jobs},
+    {DrillName::silent, drills::silent},
+    {DrillName::stuck, drills::stuck},
+    {DrillName::twice, drills::held, drills::jobs},
+    {DrillName::startup, drills::startup, drills::startup},
+    {DrillName::rollout, drills::rollout},
+    {DrillName::reload, drills::reload},
+    {DrillName::control, drills::control},
 };
 // clang-format on
 

@@ -45,7 +45,7 @@ Found await_connection(Lifetime& life, Instance& instance, const std::string& pa
 
 }  // namespace
 
-Found find_listener(Lifetime& life, Place& place, Instance& instance) {
+Found find_listener(Lifetime& life, Environment& place, Instance& instance) {
   const Scenario& scenario = life.scenario;
   const std::string path = place.fill(scenario.unix_socket);
   const bool named = scenario.target.port || !path.empty();
@@ -56,9 +56,9 @@ Found find_listener(Lifetime& life, Place& place, Instance& instance) {
   };
   const bool told = std::ranges::any_of(scenario.target.command,
                                         [](auto& word) { return word.find("{port}") != word.npos; });
-  const Duration patience = life.brief.roams ? 0ms
-                            : told           ? threshold::stray_listener
-                                             : threshold::lone_listener;
+  const Duration patience = life.brief.ignores_port ? 0ms
+                            : told                  ? threshold::stray_listener
+                                                    : threshold::lone_listener;
 
   life.brief.waiting("the target to listen on " + wanted);
   Sockets* const sockets = instance.sockets();
@@ -73,7 +73,7 @@ Found find_listener(Lifetime& life, Place& place, Instance& instance) {
     // A look at one port costs microseconds; a look through every process's descriptors does not.
     if (now >= next_scan || sockets->listening({.port = instance.port()})) {
       // It would take processor time from the target's start, so it is rare where the cheap look will do.
-      const bool expected = path.empty() && !life.brief.roams;
+      const bool expected = path.empty() && !life.brief.ignores_port;
       next_scan = now + std::clamp<Clock::duration>((now - began) / 10, expected ? 25ms : 2ms, 50ms);
       if (auto seen = distinct(instance.listeners()); seen != open) {
         open = std::move(seen);

@@ -6,7 +6,7 @@
 
 namespace stopdrill {
 
-Lifetime::Lifetime(const Brief& brief)
+Lifetime::Lifetime(const DrillContext& brief)
     : brief(brief),
       scenario(brief.scenario),
       order(brief.step.order),
@@ -14,12 +14,13 @@ Lifetime::Lifetime(const Brief& brief)
       platform(platform_named(scenario.platform)),
       loop(&brief.cancel),
       expected_lines_(scenario.expect_log.begin(), scenario.expect_log.end()) {
-  static_cast<Order&>(recorder.history) = order;
+  static_cast<DrillSpec&>(recorder.history) = order;
+  recorder.history.traits = traits_of(order.name);
   recorder.history.container = !scenario.target.image.empty();
 }
 
 void Lifetime::prepare() {
-  site_ = std::make_unique<Site>(loop, recorder, brief.guardian, scenario, brief.waiting);
+  site_ = std::make_unique<Dependencies>(loop, recorder, brief.guardian, scenario, brief.waiting);
   brief.waiting("the first instance to be ready");
   loop.until(brief.may_start, Instant::max(), 5ms);
   place_ = site_->new_place();
@@ -42,12 +43,12 @@ void Lifetime::replace() {
   start(false);
 }
 
-void Lifetime::announce_ready(bool roams) {
+void Lifetime::announce_ready(bool ignores_port) {
   ready_ = true;
   recorder.note(EventKind::ready);
   if (instance_->shares_network()) contested_ = instance_->listeners();
   std::erase_if(contested_, [&](const Socket& listener) { return place_->owns(listener.local); });
-  brief.ready({roams, !contested_.empty()});
+  brief.ready({ignores_port, !contested_.empty()});
   recorder.history.tree = survey(*instance_, order.signal);
 }
 

@@ -1,25 +1,26 @@
 #pragma once
 
-#include "drill/planner.hpp"
-#include "drill/site.hpp"
+#include "drill/dependencies.hpp"
+#include "drill/own_state.hpp"
+#include "drill/step.hpp"
 #include "text/pattern.hpp"
 #include "traffic/client.hpp"
 
 namespace stopdrill {
 
 /// What a lifetime is given, and how it reports back.
-struct Brief {
+struct DrillContext {
   const Scenario& scenario;
   const Guardian& guardian;
   const Cancel& cancel;
   Step step;
-  bool stops = true;     ///< The order's signal stops the target, rather than reloading it.
-  Signal stop_signal{};  ///< What does stop it.
-  bool roams = false;    ///< An earlier instance ignored the port that it was given.
-  Site::Waiting waiting;
+  bool stops = true;          ///< The order's signal stops the target, rather than reloading it.
+  Signal stop_signal{};       ///< What does stop it.
+  bool ignores_port = false;  ///< An earlier instance ignored the port that it was given.
+  Dependencies::Waiting waiting;
 
   struct Arrival {
-    bool roams = false;
+    bool ignores_port = false;
     bool needs_ports = false;  ///< It holds a port or path that a second instance would want too.
   };
   std::function<void(Arrival)> ready;
@@ -31,13 +32,13 @@ struct Brief {
 /// platform would, and records. It never judges.
 class Lifetime {
  public:
-  explicit Lifetime(const Brief& brief);
+  explicit Lifetime(const DrillContext& brief);
 
   /// Starts the companions, and runs --before.
   void prepare();
   void start(bool serves);
-  /// The target is up, on the port that it was given unless it `roams`. Looks at its processes.
-  void announce_ready(bool roams = false);
+  /// The target is up, on the port that it was given unless it `ignores_port`. Looks at its processes.
+  void announce_ready(bool ignores_port = false);
   std::unique_ptr<Client> open_client(Route route);
 
   /// Runs the loop until `done`, or for `span`. Throws if the target or a companion ends meanwhile.
@@ -73,14 +74,14 @@ class Lifetime {
     return instance_ && (!ready_ || (instance_->ending() && !signalled_ && !hook_acts_));
   }
 
-  Site& site() { return *site_; }
-  Place& place() { return *place_; }
+  Dependencies& site() { return *site_; }
+  Environment& place() { return *place_; }
   Instance& instance() { return *instance_; }
 
-  const Brief& brief;
+  const DrillContext& brief;
   const Scenario& scenario;
-  const Order& order;
-  const Known& known;
+  const DrillSpec& order;
+  const PriorResults& known;
   const Platform& platform;
   Loop loop;
   Recorder recorder;
@@ -101,8 +102,8 @@ class Lifetime {
   void read_line(const Log::Line& line);
   void keep_log();
 
-  std::unique_ptr<Site> site_;
-  std::unique_ptr<Place> place_;
+  std::unique_ptr<Dependencies> site_;
+  std::unique_ptr<Environment> place_;
   std::unique_ptr<Instance> instance_;
   std::vector<Socket> contested_;  ///< Its listeners that another instance would want too.
   std::vector<Pattern> expected_lines_;

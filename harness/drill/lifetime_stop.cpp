@@ -3,8 +3,8 @@
 
 #include "drill/lifetime.hpp"
 #include "history/thresholds.hpp"
-#include "launch/container.hpp"
 #include "os/processes.hpp"
+#include "target/container.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
@@ -60,7 +60,7 @@ void Lifetime::kill() {
   history.survivors = survey(*instance_, order.signal);
   history.open_connections = count_connections();
   // A container's end is reported a little after its last process has gone.
-  if (history.survivors.empty() && history.witnessed) return;
+  if (history.survivors.empty() && history.has_socket_evidence) return;
   recorder.note(EventKind::killed);
   instance_->signal(Signal::kill, platform.signal_reach == Reach::tree ? Reach::tree : platform.kill_reach);
 }
@@ -93,7 +93,7 @@ void Lifetime::await_exit() {
   const auto exited = [&] { return has_exited(); };
 
   std::vector<SignalStep> schedule = scenario.schedule;
-  if (order.name == Drill::twice) schedule = {{order.signal}, {order.signal, threshold::second_signal}};
+  if (order.name == DrillName::twice) schedule = {{order.signal}, {order.signal, threshold::second_signal}};
   Instant next = signalled;
   for (std::size_t i = 1; i < schedule.size(); ++i) {
     next += schedule[i].after;
@@ -163,7 +163,7 @@ void Lifetime::wind_down() {
   for (const Socket& listener : contested_) {
     const auto is_free = [&address = listener.local] {
       if (address.is_unix() || can_rebind(address)) return true;
-      Sockets::of()->clear_remains(address.port);
+      Sockets::of()->clear_time_wait(address.port);
       return can_rebind(address);
     };
     // Where both ends closed at once, the kernel keeps ours from being used again for a second.

@@ -6,41 +6,45 @@
 namespace stopdrill {
 namespace {
 
-Duration settling_time(const Scenario& scenario, bool witnessed) {
-  if (!witnessed) return threshold::settling_unseen;
+Duration settling_time(const Scenario& scenario, bool has_socket_evidence) {
+  if (!has_socket_evidence) return threshold::settling_unseen;
   return scenario.protocol == Protocol::grpc ? threshold::grpc_settling : threshold::settling;
 }
 
 }  // namespace
 
-Load::Load(Lifetime& life, Client& client, Address server)
+Load::Load(Lifetime& life, Client& client, Address server, Nginx* nginx)
     : life_(life),
       client_(client),
+      nginx_(nginx),
       server_(std::move(server)),
       // The server's end of a Unix connection lives in its client's network namespace, not a container's.
       own_sockets_(server_.is_unix() && life.recorder.history.container ? Sockets::of() : nullptr),
       sockets_(own_sockets_ ? own_sockets_.get() : life.instance().sockets()),
-      settling_(settling_time(life.scenario, life.recorder.history.witnessed)),
+      settling_(settling_time(life.scenario, life.recorder.history.has_socket_evidence)),
       timer_(life.loop, [this] { tick(); }) {
-  if (client.route.explain && sockets_)
+  if (nginx_ && sockets_)
     for (const Socket& socket : sockets_->connections(server_)) bystanders_.push_back(socket.inode);
 }
 
-Exchange& Load::send(Ask ask) {
+Exchange& Load::send(RequestOptions ask) {
   auto on_kept = std::exchange(on_kept_, nullptr);
   ask.keep |= on_kept != nullptr;
+  ask.on_done = [this](Exchange& ended) {
+    if (nginx_) nginx_->explain(ended.work, ended.proxy_note());
+    end(ended);
+  };
   Exchange& exchange = *all_.emplace_back(client_.begin(ask));
-  exchange.on_done = [this, &exchange] { end(exchange); };
   if (on_kept) kept_ = {&exchange, std::move(on_kept)};
   ++open_;
   ++unread_;
   wake_at(exchange.work.sent + threshold::first_look);
   unsettled_.push_back(&exchange);
-  if (ask.hold != Hold::none) held_.push_back(&exchange);
+  if (ask.hold != HoldKind::none) held_.push_back(&exchange);
   return exchange;
 }
 
-void Load::send_another(const Ask& ask) {
+void Load::send_another(const RequestOptions& ask) {
   ++arrivals_;
   send(ask);
 }
@@ -95,8 +99,8 @@ void Load::mark_read(Work& work, Time at) {
 }
 
 void Load::prove() {
-  const bool witnessed = life_.recorder.history.witnessed;
-  const bool proxied = client_.route.explain != nullptr;
+  const bool has_socket_evidence = life_.recorder.history.has_socket_evidence;
+  const bool proxied = nginx_ != nullptr;
   // An endless stream is under way only once the application has answered.
   const bool endless = life_.scenario.is_endless();
   const bool by_answer = proxied || endless;
@@ -115,9 +119,9 @@ void Load::prove() {
       mark_read(work, life_.recorder.now());
     if (work.read) counted_.erase(exchange);
     // The loop has taken in all that happened up to the last tick, so the request was open then.
-    if ((work.read || !witnessed) && last_tick_ - work.read.value_or(work.sent) >= settling_)
+    if ((work.read || !has_socket_evidence) && last_tick_ - work.read.value_or(work.sent) >= settling_)
       work.settled = last_tick_;
-    unread_ += !work.read && witnessed && !counted_.contains(exchange);
+    unread_ += !work.read && has_socket_evidence && !counted_.contains(exchange);
     return work.settled.has_value();
   });
 }
@@ -126,7 +130,7 @@ void Load::prove() {
 /// those connections hold unread bytes, the target has read all but the n newest open requests.
 void Load::prove_by_count() {
   // A pooled connection that has yet to get its request looks like one whose request was read.
-  if (!client_.route.has_forwarded()) return;
+  if (!nginx_->is_idle()) return;
   // With TLS the first two flights are the handshake.
   const std::uint32_t least_segments = life_.scenario.tls ? 3 : 1;
   std::size_t consumed = 0, waiting = 0;
@@ -154,7 +158,7 @@ void Load::prove_by_count() {
   }
 }
 
-void Load::keep_arriving(const Ask& ask, Open limits, std::function<bool()> routed) {
+void Load::keep_arriving(const RequestOptions& ask, Open limits, std::function<bool()> routed) {
   arrival_ = ask;
   limits_ = limits;
   routed_ = std::move(routed);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "drill/lifetime.hpp"
+#include "proxy/nginx.hpp"
 #include "traffic/client.hpp"
 
 namespace stopdrill {
@@ -16,17 +17,17 @@ class Load {
   static constexpr int most_unsafe_arrivals = 500;
 
   /// `server` is the target's own address, also when `client` goes through a proxy.
-  Load(Lifetime& life, Client& client, Address server);
+  Load(Lifetime& life, Client& client, Address server, Nginx* nginx);
   Load(const Load&) = delete;
 
   /// Sends `count` requests, and returns once those that the target takes are settled and have been open for
   /// `outlast`, and their hold `is_engaged`. Gives the reason if that cannot be done.
-  std::optional<std::string> stage(const Ask& ask, int count, Duration outlast,
+  std::optional<std::string> stage(const RequestOptions& ask, int count, Duration outlast,
                                    const std::function<bool()>& is_engaged);
   /// Ends the requests that could not be staged.
   void give_up();
   /// Sends them, and returns `span` later.
-  void stage_for(const Ask& ask, int count, Duration span);
+  void stage_for(const RequestOptions& ask, int count, Duration span);
   /// Whether any response is kept inside the target by its stalled reader.
   bool pins(std::uint64_t length);
 
@@ -37,7 +38,7 @@ class Load {
     std::size_t most = 0;
   };
   /// Sends one more at each `spacing`, for as long as `routed` holds.
-  void keep_arriving(const Ask& ask, Open limits, std::function<bool()> routed);
+  void keep_arriving(const RequestOptions& ask, Open limits, std::function<bool()> routed);
   void stop_arriving() { routed_ = nullptr; }
   bool arriving() const { return routed_ != nullptr; }
   /// Until this is called, nothing arrives while a request waits unread: a queue that we built before the
@@ -57,9 +58,9 @@ class Load {
   /// Holds last until further notice again.
   void hold_again() { releasing_since_.reset(); }
 
-  Exchange& send(Ask ask);
+  Exchange& send(RequestOptions ask);
   /// The same, counted among the arrivals.
-  void send_another(const Ask& ask);
+  void send_another(const RequestOptions& ask);
   /// Leaves the connection of the next request open, and calls back when that request ends.
   void keep_next(std::function<void(const Work&)> ended) { on_kept_ = std::move(ended); }
   /// Called when one of the requests ends.
@@ -71,7 +72,7 @@ class Load {
   void record();
 
  private:
-  void send_batch(Ask ask, int& left, std::size_t most_unread);
+  void send_batch(RequestOptions ask, int& left, std::size_t most_unread);
   void end(const Exchange& exchange);
   void tick();
   /// Has `tick` called by then.
@@ -85,6 +86,7 @@ class Load {
 
   Lifetime& life_;
   Client& client_;
+  Nginx* nginx_;
   const Address server_;
   std::unique_ptr<Sockets> own_sockets_;
   Sockets* const sockets_;
@@ -107,7 +109,7 @@ class Load {
 
   std::function<void(const Work&)> on_kept_;
   std::pair<const Exchange*, std::function<void(const Work&)>> kept_;
-  Ask arrival_;
+  RequestOptions arrival_;
   std::function<bool()> routed_;
   Open limits_;
   bool may_queue_ = false;

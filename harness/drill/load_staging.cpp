@@ -18,14 +18,14 @@ std::string too_quick(const Work& last) {
 
 }  // namespace
 
-void Load::send_batch(Ask ask, int& left, std::size_t most_unread) {
+void Load::send_batch(RequestOptions ask, int& left, std::size_t most_unread) {
   for (std::size_t burst = 0; left > 0 && unread_ < most_unread && burst < window; ++burst) {
     ask.following = --left;
     send(ask);
   }
 }
 
-void Load::stage_for(const Ask& ask, int count, Duration span) {
+void Load::stage_for(const RequestOptions& ask, int count, Duration span) {
   const Time began = life_.recorder.now();
   life_.await(
       "the requests to be sent", life_.scenario.baseline_timeout(),
@@ -39,12 +39,13 @@ void Load::stage_for(const Ask& ask, int count, Duration span) {
   life_.pause("--at", all_.back()->work.sent + span - life_.recorder.now());
 }
 
-std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outlast,
+std::optional<std::string> Load::stage(const RequestOptions& ask, int count, Duration outlast,
                                        const std::function<bool()>& is_engaged) {
   const std::size_t first = all_.size();
-  const bool withheld = ask.hold == Hold::body || ask.hold == Hold::head || ask.hold == Hold::dependency;
+  const bool withheld =
+      ask.hold == HoldKind::body || ask.hold == HoldKind::head || ask.hold == HoldKind::dependency;
   const Time began = last_read_ = life_.recorder.now();
-  const bool staggered = ask.hold == Hold::none && count <= threshold::large_load;
+  const bool staggered = ask.hold == HoldKind::none && count <= threshold::large_load;
   if (staggered) send_batch(ask, count, unread_ + 1);
   std::size_t oldest = first;
   std::optional<std::string> failure;
@@ -58,8 +59,8 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
     const auto ours = all_.begin() + std::ptrdiff_t(first);
     if (withheld &&
         std::any_of(ours, all_.end(), [](const auto& one) { return one->work.answered || one->done(); }))
-      failure = ask.hold == Hold::dependency ? "the route answered without waiting for a dependency"
-                                             : "the server answered before the request was whole";
+      failure = ask.hold == HoldKind::dependency ? "the route answered without waiting for a dependency"
+                                                 : "the server answered before the request was whole";
     else if (open_ == 0 && count == 0)
       failure = too_quick(all_.back()->work);
     if (failure || count > 0) return failure.has_value();
@@ -89,7 +90,7 @@ std::optional<std::string> Load::stage(const Ask& ask, int count, Duration outla
 void Load::give_up() {
   // If the requests have killed it, that must show before a drill goes on to signal.
   const auto was_cut = [](const auto& one) {
-    return one->done() && one->work.wire != Outcome::completed && one->work.hold == Hold::none;
+    return one->done() && one->work.ending != Outcome::completed && one->work.hold == HoldKind::none;
   };
   if (std::ranges::any_of(all_, was_cut)) life_.pause("the target to be idle", threshold::death_shows);
   // A body left unfinished would delay the exit, and spoil the next attempt.

@@ -33,7 +33,8 @@ bool has_own_state(const Scenario& scenario) {
     return volume.starts_with("{tmp}") || volume.ends_with(":ro");
   };
   // Every gRPC call is a POST, so the method says nothing; one with an empty message has nothing to write.
-  const bool only_reads = scenario.is_safe() || (scenario.protocol == Protocol::grpc && !scenario.data);
+  const bool only_reads =
+      scenario.is_safe() || (scenario.protocol == Protocol::grpc && !scenario.request().data);
   return (only_reads || scenario.is_worker()) && is_private(scenario.target.before) &&
          is_private(scenario.enqueue) && is_private(scenario.after) && stops_its_own &&
          std::ranges::all_of(scenario.dependencies, names_a_service, &Dependency::address) &&

@@ -16,7 +16,8 @@ std::string what_it_got(const Work& work) {
     return "grpc-status " + std::to_string(*work.grpc_status) + (*work.grpc_status ? "" : ", not SERVING");
   if (work.status != 0 && work.detail.empty()) return "status " + std::to_string(work.status);
 
-  return work.detail.empty() ? name_of(work.wire) + " (curl " + std::to_string(work.curl) + ")" : work.detail;
+  return work.detail.empty() ? name_of(work.ending) + " (curl " + std::to_string(work.curl) + ")"
+                             : work.detail;
 }
 
 /// Tries a GET in the other protocols, and gives the option for the one that is answered.
@@ -52,25 +53,25 @@ std::string what_it_speaks(Lifetime& life, Instance& instance, const Client& our
 
 }  // namespace
 
-Ask readiness_probe(const Scenario& scenario) {
+RequestOptions readiness_probe(const Scenario& scenario) {
   const bool health_service = scenario.protocol == Protocol::grpc;
   return {.probe = scenario.ready.empty() && !health_service ? "/" : scenario.ready,
           .reuse = true,
           .keep = true,
-          .brief = !scenario.is_http2(),
+          .close_after_head = !scenario.is_http2(),
           .headers = scenario.ready_headers};
 }
 
 bool says_ready(const Scenario& scenario, const Exchange& probe) {
   const Work& work = probe.work;
-  if (!work.answered || (work.wire != Outcome::completed && work.wire != Outcome::timeout)) return false;
+  if (!work.answered || (work.ending != Outcome::completed && work.ending != Outcome::timeout)) return false;
   if (!scenario.ready.empty()) return work.status >= 200 && work.status <= scenario.last_ready_status();
   // A HealthCheckResponse whose status is SERVING.
   if (work.grpc_status == 0 && scenario.protocol == Protocol::grpc) return probe.body().ends_with("\x08\x01");
   return work.grpc_status != 14 && (work.status < 502 || work.status > 504);
 }
 
-std::unique_ptr<Exchange> run_probe(Client& client, const Ask& ask, Instant deadline,
+std::unique_ptr<Exchange> run_probe(Client& client, const RequestOptions& ask, Instant deadline,
                                     const Instance& instance) {
   auto probe = client.begin(ask);
   const auto& answered = probe->work.answered;
@@ -85,7 +86,7 @@ std::unique_ptr<Exchange> run_probe(Client& client, const Ask& ask, Instant dead
 
 Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
   const Scenario& scenario = life.scenario;
-  const Ask ask = readiness_probe(scenario);
+  const RequestOptions ask = readiness_probe(scenario);
   const std::string check = ask.probe == "" ? "the gRPC health check" : "GET " + ask.probe.value_or("");
   life.brief.waiting(check + " to succeed");
   const Instant began = Clock::now();
@@ -99,8 +100,8 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
     const auto probe = run_probe(client, ask, deadline, instance);
     const Work& work = probe->work;
     life.check_alive(instance);
-    const bool garbled =
-        (work.wire != Outcome::completed && work.wire != Outcome::refused && !says_ready(scenario, *probe));
+    const bool garbled = (work.ending != Outcome::completed && work.ending != Outcome::refused &&
+                          !says_ready(scenario, *probe));
     // The guess is believed only if our own protocol fails again: the target may just have become ready.
     if (!other.empty() && (garbled || work.status == 400)) throw cannot_run("the target speaks " + other);
     other.clear();
@@ -122,7 +123,7 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
     if (garbled && !work.detail.empty() && waited > 2s)
       throw cannot_run(check + " on " + client.route.address.text() + " keeps getting " + what_it_got(work),
                        instance.log().tail());
-    if (work.wire != Outcome::timeout || last_answer.empty()) last_answer = what_it_got(work);
+    if (work.ending != Outcome::timeout || last_answer.empty()) last_answer = what_it_got(work);
     if (Clock::now() >= deadline)
       throw cannot_run(fmt::format("the target was not ready within {}: {} got {}. Check --ready and "
                                    "--protocol, or raise --start-timeout",

@@ -5,7 +5,7 @@
 
 namespace stopdrill {
 
-ConnectionReuse::ConnectionReuse(Lifetime& life, Server& server)
+ConnectionReuse::ConnectionReuse(Lifetime& life, ServerDriver& server)
     : life_(life), server_(server), timer_(life.loop, [this] { send_next(); }) {}
 
 void ConnectionReuse::take_next() {
@@ -16,7 +16,7 @@ void ConnectionReuse::take_next() {
 void ConnectionReuse::after(const Work& work) {
   // Behind nginx the connection that counts is the pooled one, which ends in a refusal.
   const bool proxied = life_.recorder.history.proxied;
-  invited_ = work.wire == Outcome::completed && (proxied || !work.close_notice);
+  invited_ = work.ending == Outcome::completed && (proxied || !work.close_notice);
   if (invited_ && after_close_ && !proxied) life_.recorder.note_once(EventKind::served_again);
   timer_.set(invited_ && server_.is_routed() ? server_.load().spacing() : 0s);
 }

@@ -8,7 +8,7 @@
 
 namespace stopdrill {
 
-Server::Server(Lifetime& life, Way way)
+ServerDriver::ServerDriver(Lifetime& life, Way way)
     : life_(life), tender_(life.loop, [this] { tend(); }), latency_(life.known.latency) {
   const Scenario& scenario = life.scenario;
   History& history = life.recorder.history;
@@ -19,7 +19,7 @@ Server::Server(Lifetime& life, Way way)
   life.recorder.note(EventKind::listening);
   life.place().set_host(found_.address.host);
   history.listener = found_.address.text();
-  history.witnessed = instance.sockets() != nullptr;
+  history.has_socket_evidence = instance.sockets() != nullptr;
   history.proxied = way == Way::proxied || (way != Way::direct && scenario.via == Via::nginx);
 
   if (history.proxied) {
@@ -30,7 +30,7 @@ Server::Server(Lifetime& life, Way way)
   }
   direct_ = open_direct(found_.address);
   probe_took_ = await_readiness(life, instance, *direct_);
-  life.announce_ready(found_.roams);
+  life.announce_ready(found_.ignores_port);
   if (found_.address.is_unix() && instance.shares_network() && !life.place().owns(found_.address))
     life.remember_socket_file(found_.address.host);
   await_workers();
@@ -39,31 +39,28 @@ Server::Server(Lifetime& life, Way way)
 
   if (nginx_) {
     nginx_->await_ready();
-    front_ =
-        life.open_client({nginx_->address(), scenario.protocol, false,
-                          [this](Work& work, const std::string& header) { nginx_->explain(work, header); },
-                          [this] { return nginx_->is_idle(); }});
+    front_ = life.open_client({nginx_->address(), scenario.protocol});
   } else if (scenario.protocol == Protocol::websocket) {
     front_ = life.open_client({found_.address, scenario.protocol, scenario.tls});
   }
-  load_ = std::make_unique<Load>(life, front(), found_.address);
+  load_ = std::make_unique<Load>(life, front(), found_.address, nginx_.get());
   if (life.order.controls) load_->let_queue_grow();
 
   life.count_connections = [this] { return direct_->idle_connections(); };
   life.get = [this](const std::string& path, Instant deadline) {
     const auto probe = run_probe(*direct_, {.probe = path}, deadline, life_.instance());
-    return probe->work.answered ? "" : "got " + name_of(probe->work.wire);
+    return probe->work.answered ? "" : "got " + name_of(probe->work.ending);
   };
 }
 
-Server::~Server() {
+ServerDriver::~ServerDriver() {
   life_.count_connections = nullptr;
   life_.get = nullptr;
   // An interrupted drill leaves no history.
   if (std::uncaught_exceptions() == 0) load_->record();
 }
 
-std::unique_ptr<Client> Server::open_direct(const Address& address) {
+std::unique_ptr<Client> ServerDriver::open_direct(const Address& address) {
   const Protocol protocol = life_.scenario.protocol;
   return life_.open_client(
       {address, protocol == Protocol::websocket ? Protocol::http : protocol, life_.scenario.tls});
@@ -71,7 +68,7 @@ std::unique_ptr<Client> Server::open_direct(const Address& address) {
 
 /// One worker may answer while its siblings are still being forked (100 ms apart in gunicorn), or while their
 /// parent has yet to notice that they are up (Sanic). A signal is then missed, which no deploy would provoke.
-void Server::await_workers() {
+void ServerDriver::await_workers() {
   auto& tree = life_.recorder.history.tree;
   if (std::ranges::count_if(tree, std::not_fn(&Process::is_wrapper)) < 2) return;
   const auto is_starting = [](int pid) { return age_of(pid) < threshold::worker_age || is_busy(pid); };
@@ -83,7 +80,7 @@ void Server::await_workers() {
 }
 
 /// With SO_REUSEPORT a stranger could share the port, and take some of our requests.
-void Server::check_listener() {
+void ServerDriver::check_listener() {
   Instance& instance = life_.instance();
   if (!instance.shares_network() || !instance.sockets()) return;
   const auto all = instance.sockets()->listeners();
@@ -96,11 +93,11 @@ void Server::check_listener() {
   }
 }
 
-void Server::warm(int connections) {
+void ServerDriver::warm(int connections) {
   if (life_.scenario.is_endless() || probe_took_ > threshold::slowest_warm_up) return;
   if (front_) direct_->hang_up();
   if (life_.scenario.is_http2()) return;
-  Ask ask = readiness_probe(life_.scenario);
+  RequestOptions ask = readiness_probe(life_.scenario);
   ask.reuse = false;
   std::vector<std::unique_ptr<Exchange>> probes;
   for (int have = front().idle_connections(); have < connections; ++have)
@@ -108,7 +105,7 @@ void Server::warm(int connections) {
   life_.loop.within(threshold::warm_up_wait, [&] { return std::ranges::all_of(probes, &Exchange::done); });
 }
 
-bool Server::listener_closed() {
+bool ServerDriver::listener_closed() {
   Sockets* sockets = life_.instance().sockets();
   if (closed_ || !sockets) return closed_;
   const Address& listener = found_.listener;
@@ -128,14 +125,14 @@ bool Server::listener_closed() {
 }
 
 /// Watches the listener, and closes what the target has half closed, as a well-behaved client does.
-void Server::tend() {
+void ServerDriver::tend() {
   const bool just_signalled = signalled_ && Clock::now() - *signalled_ < threshold::quick_looks_for / 2;
   const bool fast = !listener_closed() && just_signalled;
   direct_->idle_connections();
   tender_.set(fast ? threshold::quick_look : threshold::listener_look);
 }
 
-void Server::try_restart() {
+void ServerDriver::try_restart() {
   const std::string file = life_.socket_file();
   if (file.empty()) return;
   life_.place().prepare(life_.scenario.start_timeout);

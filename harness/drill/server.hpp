@@ -3,29 +3,29 @@
 #include "drill/arrival.hpp"
 #include "drill/load.hpp"
 #include "drill/reuse.hpp"
-#include "launch/nginx.hpp"
+#include "proxy/nginx.hpp"
 
 namespace stopdrill {
 
 /// The target as a server: started, ready, and with a way to put requests in flight across its stop.
-class Server {
+class ServerDriver {
  public:
   /// nginx holds a partial head itself and soaks up a download, so drills of such states go `direct`.
   /// Its pool would hide a closed listener, so `fresh` is as `usual`, with a new connection for each request.
   enum class Way { usual, fresh, direct, proxied };
 
-  Server(Lifetime& life, Way way = Way::usual);
-  Server(const Server&) = delete;
-  ~Server();
+  ServerDriver(Lifetime& life, Way way = Way::usual);
+  ServerDriver(const ServerDriver&) = delete;
+  ~ServerDriver();
 
   /// Opens connections for later requests to reuse.
   void warm(int connections);
   /// Why requests could not be put in flight.
   using Failure = std::optional<std::string>;
   /// Puts requests in flight, under the first of these holds that works.
-  Failure stage(Ask ask, int count, const std::vector<Hold>& choices);
+  Failure stage(RequestOptions ask, int count, const std::vector<HoldKind>& choices);
   /// The same, and runs the pre-stop hook, so that the signal can follow.
-  Failure stage_for_stop(const Ask& ask, int count, const std::vector<Hold>& choices);
+  Failure stage_for_stop(const RequestOptions& ask, int count, const std::vector<HoldKind>& choices);
   /// Records a failure as the reason why the drill ends here.
   bool reached(const Failure& failure);
   /// One of the staged requests will be followed by others on its connection.
@@ -40,7 +40,7 @@ class Server {
   /// Keeps the staged kind of work arriving until the platform stops routing.
   void keep_sending();
   /// The same, for as long as `routed` holds.
-  void keep_sending(Ask ask, std::function<bool()> routed, std::optional<int> most_open = {});
+  void keep_sending(RequestOptions ask, std::function<bool()> routed, std::optional<int> most_open = {});
   /// Waits for the exit and the last answers, then checks the clean-up.
   void await_exit();
   /// Waits until nothing arrives any more, and all has been answered.
@@ -65,7 +65,7 @@ class Server {
   Nginx& nginx() { return *nginx_; }
   const Found& found() const { return found_; }
   /// The kind of request that was staged.
-  const Ask& staged() const { return staged_; }
+  const RequestOptions& staged() const { return staged_; }
 
   /// A client for readiness checks of any instance.
   std::unique_ptr<Client> open_direct(const Address& address);
@@ -73,7 +73,7 @@ class Server {
  private:
   void await_workers();
   void check_listener();
-  Failure stage_under(const Ask& ask, int count);
+  Failure stage_under(const RequestOptions& ask, int count);
   void tend();
 
   Lifetime& life_;
@@ -86,7 +86,7 @@ class Server {
   Timer tender_;
   std::optional<Instant> signalled_;
   std::optional<Time> seen_open_;
-  Ask staged_;
+  RequestOptions staged_;
   Duration probe_took_{};
   Duration latency_{};
   bool closed_ = false;

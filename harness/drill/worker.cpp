@@ -8,7 +8,7 @@
 
 namespace stopdrill {
 
-Worker::Worker(Lifetime& life, int jobs)
+WorkerDriver::WorkerDriver(Lifetime& life, int jobs)
     : life_(life),
       history_(life.recorder.history),
       started_(life.scenario.job_started),
@@ -18,15 +18,15 @@ Worker::Worker(Lifetime& life, int jobs)
   for (int i = 0; i < jobs; ++i) enqueue();
   life.on_line = [this](Time at, const std::string& line) { read(at, line); };
   life.start(false);
-  history_.witnessed = !life.instance().pids().empty() || !history_.container;
+  history_.has_socket_evidence = !life.instance().pids().empty() || !history_.container;
 }
 
-Worker::~Worker() {
+WorkerDriver::~WorkerDriver() {
   life_.on_line = nullptr;
   close_unfinished();
 }
 
-void Worker::enqueue() {
+void WorkerDriver::enqueue() {
   life_.brief.waiting("--enqueue to finish");
   const std::string& id = history_.enqueued.emplace_back(fresh_number());
   auto result = life_.place().run_shell(fill_placeholder(life_.scenario.enqueue, "job", id),
@@ -35,7 +35,7 @@ void Worker::enqueue() {
   if (!result.failure.empty()) throw cannot_run("--enqueue " + result.failure, std::move(result.output));
 }
 
-Work& Worker::open_run(const std::string& id, Time at) {
+Work& WorkerDriver::open_run(const std::string& id, Time at) {
   auto& runs = history_.requests;
   if (runs.size() > 10'000 + 10 * history_.enqueued.size())
     throw cannot_run("--job-started and --job-done match far more lines than there are jobs",
@@ -45,7 +45,7 @@ Work& Worker::open_run(const std::string& id, Time at) {
                                 .sent = at});
 }
 
-void Worker::read(Time at, const std::string& line) {
+void WorkerDriver::read(Time at, const std::string& line) {
   if (const auto found = done_.find(line)) {
     // With no id in the log, an end is taken for that of the oldest job.
     const std::string id = has_ids_ ? *found : "";
@@ -54,7 +54,7 @@ void Worker::read(Time at, const std::string& line) {
     Work& run = was_running ? history_.requests[open->second] : open_run(id, at);
     if (was_running) running_.erase(open);
     run.ended = last_line_ = at;
-    run.wire = Outcome::completed;
+    run.ending = Outcome::completed;
     ++finished_;
   } else if (const auto begun = started_.find(line)) {
     const std::string id = has_ids_ ? *begun : "";
@@ -64,12 +64,12 @@ void Worker::read(Time at, const std::string& line) {
   }
 }
 
-bool Worker::fail(std::string why) {
-  history_.unstaged = std::move(why);
+bool WorkerDriver::fail(std::string why) {
+  history_.setup_failure = std::move(why);
   return false;
 }
 
-bool Worker::await_first_start() {
+bool WorkerDriver::await_first_start() {
   const Scenario& scenario = life_.scenario;
   life_.await("a log line that matches --job-started", scenario.start_timeout,
               [&] { return !history_.requests.empty(); });
@@ -84,18 +84,18 @@ bool Worker::await_first_start() {
   return true;
 }
 
-bool Worker::await_first_end() {
+bool WorkerDriver::await_first_end() {
   const Scenario& scenario = life_.scenario;
   const auto ended = [&] { return finished_ > 0; };
   if (!life_.await("a log line that matches --job-done", scenario.baseline_timeout(), ended))
     return fail("With no signal, no log line matched --job-done '" + scenario.job_done + "' in " +
                 show(scenario.baseline_timeout()) + ". Check the pattern, or raise --timeout.");
-  const auto finished = std::ranges::find(history_.requests, Outcome::completed, &Work::wire);
+  const auto finished = std::ranges::find(history_.requests, Outcome::completed, &Work::ending);
   return finished->read || fail("--job-started and --job-done capture different ids, such as '" +
                                 history_.requests.front().job + "' and '" + finished->job + "'.");
 }
 
-bool Worker::await_a_job_in_flight() {
+bool WorkerDriver::await_a_job_in_flight() {
   const auto in_flight = [&] {
     const Time now = life_.recorder.now();
     // Once jobs come and go there may never be a moment with none just begun; two rounds of them are enough
@@ -111,7 +111,7 @@ bool Worker::await_a_job_in_flight() {
   return in_flight();
 }
 
-bool Worker::await_jobs_in_flight() {
+bool WorkerDriver::await_jobs_in_flight() {
   if (const auto at = life_.order.at) {
     life_.pause("--at", history_.requests.front().sent + *at - life_.recorder.now());
     return true;
@@ -133,16 +133,16 @@ bool Worker::await_jobs_in_flight() {
   return true;
 }
 
-void Worker::close_unfinished() {
+void WorkerDriver::close_unfinished() {
   const Time now = history_.time_of(EventKind::exited).value_or(0s);
   for (const auto& [id, index] : std::exchange(running_, {})) {
     Work& run = history_.requests[index];
-    run.wire = Outcome::interrupted;
+    run.ending = Outcome::interrupted;
     run.ended = now > run.sent ? now : life_.recorder.now();
   }
 }
 
-void Worker::recover() {
+void WorkerDriver::recover() {
   const Scenario& scenario = life_.scenario;
   // The marker goes in behind whatever the broker has taken back.
   enqueue();

@@ -8,13 +8,13 @@ namespace stopdrill {
 
 /// The target as a queue worker, seen only through --enqueue and its log. A wait that fails says why in
 /// the history.
-class Worker {
+class WorkerDriver {
  public:
   /// Enqueues the jobs, and only then starts it: a job enqueued during a shutdown can be lost by a correct
   /// worker.
-  Worker(Lifetime& life, int jobs);
-  Worker(const Worker&) = delete;
-  ~Worker();
+  WorkerDriver(Lifetime& life, int jobs);
+  WorkerDriver(const WorkerDriver&) = delete;
+  ~WorkerDriver();
 
   bool await_first_start();
   bool await_first_end();

@@ -13,23 +13,25 @@ namespace stopdrill {
 BOOST_DESCRIBE_STRUCT(Ruling, (), (outcome, lost, excuse))
 BOOST_DESCRIBE_STRUCT(Work, (),
                       (curl, status, job, by_replacement, hold, reused, sent, read, settled, released,
-                       answered, ended, wire, grpc_status, close_code, length, digest, wording, lacks, adds,
-                       body_matched, event_stream, close_notice, unprocessed, upstream_reset, detail))
+                       answered, ended, ending, grpc_status, close_code, length, digest, normalized_digest,
+                       lacks, adds, body_matched, event_stream, close_notice, unprocessed, upstream_reset,
+                       detail))
 BOOST_DESCRIBE_STRUCT(JudgedWork, (Ruling, Work), ())
 BOOST_DESCRIBE_STRUCT(Event, (), (at, kind, detail))
 BOOST_DESCRIBE_STRUCT(Exit, (), (code, signal, after, killed, out_of_memory))
 BOOST_DESCRIBE_STRUCT(LogLine, (), (at, text, cut))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (length, digest))
-BOOST_DESCRIBE_STRUCT(Order, (), (name, signal, repeat, at, attempt, again, longer, controls))
-BOOST_DESCRIBE_STRUCT(DrillRecord, (Order),
-                      (exit, alone, proxied, container, witnessed, listener, unstaged, events, asleep, awake,
-                       tree, survivors, open_connections, log, log_omitted, enqueued, prefixes, tokens))
+BOOST_DESCRIBE_STRUCT(DrillSpec, (), (name, signal, repeat, at, attempt, again, longer, controls))
+BOOST_DESCRIBE_STRUCT(DrillRecord, (DrillSpec),
+                      (exit, alone, proxied, container, has_socket_evidence, listener, setup_failure, events,
+                       asleep, awake, tree, survivors, open_connections, log, log_omitted, enqueued, prefixes,
+                       tokens))
 BOOST_DESCRIBE_STRUCT(JudgedDrill, (DrillRecord), (mark, summary, drain_shown, requests))
 BOOST_DESCRIBE_STRUCT(Finding, (),
-                      (id, severity, drills, message, evidence, runtime, cause, fix, witness, repeats))
+                      (id, severity, drills, message, evidence, runtime, cause, fix, drill_index, repeats))
 BOOST_DESCRIBE_STRUCT(Result, (),
-                      (verdict, gate, reason, drain_shown, findings, notes, unmet, error, error_log, took,
-                       scenario, drills))
+                      (verdict, final_verdict, reason, drain_shown, findings, notes, unmet, error, error_log,
+                       took, scenario, drills))
 BOOST_DESCRIBE_STRUCT(Run, (), (verdict, version, started, took, comparison, interrupted, scenarios))
 
 template <class T>

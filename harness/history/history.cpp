@@ -30,7 +30,7 @@ bool DrillRecord::is_in_flight(const Work& work) const {
   const auto began = drain_began();
   if (!began || work.ended < *began || work.by_replacement) return false;
   // A frozen target can read nothing: there the request has reached its socket.
-  return work.read ? *work.read <= *began : name == Drill::frozen;
+  return work.read ? *work.read <= *began : name == DrillName::frozen;
 }
 
 }  // namespace stopdrill

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "history/drill_traits.hpp"
+#include "history/hold_kinds.hpp"
 #include "history/process.hpp"
-#include "scenario/words.hpp"
+#include "scenario/names.hpp"
 #include "text/duration.hpp"
 #include "text/signal.hpp"
 
@@ -16,19 +17,8 @@ namespace stopdrill {
 /// A moment on one drill's monotonic clock, which starts with the drill.
 using Time = Duration;
 
-/// What keeps a piece of work unfinished. With `none` it is the route's own latency.
-BOOST_DEFINE_ENUM_CLASS(Hold, none, dependency, body, head, reader)
-
-/// The drill that tests each.
-struct HoldDrill {
-  Hold hold;
-  Drill drill;
-};
-inline constexpr std::array<HoldDrill, 5> holds{{{Hold::none, Drill::handler},
-                                                 {Hold::dependency, Drill::dependency},
-                                                 {Hold::body, Drill::upload},
-                                                 {Hold::head, Drill::head},
-                                                 {Hold::reader, Drill::download}}};
+/// The response header in which our proxy gives its connection number and the bytes that it sent upstream.
+inline constexpr std::string_view proxy_header = "x-stopdrill-proxy";
 
 /// The hash of a word of a response body, or of a word with the one before it. It is odd if there is a digit
 /// in it, as in a count, a clock or an id.
@@ -39,8 +29,9 @@ using Tokens = std::vector<Token>;  ///< Sorted.
 struct Work {
   std::string job;              ///< A job's id; empty for a request.
   bool by_replacement = false;  ///< The job ran on the instance that followed the stopped one.
-  Hold hold = Hold::none;
-  bool reused = false;  ///< Sent on a connection that had served a request before.
+  HoldKind hold = HoldKind::none;
+  std::size_t request = 0;  ///< Which of `Scenario::requests` it is.
+  bool reused = false;      ///< Sent on a connection that had served a request before.
 
   Time sent{};                   ///< For a job, when it started.
   std::optional<Time> read;      ///< First seen read by the target, or started.
@@ -49,15 +40,16 @@ struct Work {
   std::optional<Time> answered;  ///< The response began.
   Time ended{};
 
-  Outcome wire = Outcome::timeout;  ///< How it ended, as the client saw it.
+  Outcome ending = Outcome::timeout;  ///< How it ended, as the client saw it.
   int curl = 0;
   int status = 0;
   std::optional<int> grpc_status;
-  std::optional<int> close_code;         ///< Of a WebSocket's close frame.
-  std::uint64_t length = 0;              ///< Of the response body.
-  std::uint32_t digest = 0;              ///< CRC-32 of the response body.
-  std::optional<std::uint32_t> wording;  ///< The same once decoded, without its numbers, clocks and ids.
-  Tokens lacks;                          ///< With `wording`: how the body differs from `DrillRecord::tokens`.
+  std::optional<int> close_code;  ///< Of a WebSocket's close frame.
+  std::uint64_t length = 0;       ///< Of the response body.
+  std::uint32_t digest = 0;       ///< CRC-32 of the response body.
+  std::optional<std::uint32_t>
+      normalized_digest;  ///< The same once decoded, without its numbers, clocks and ids.
+  Tokens lacks;           ///< With `normalized_digest`: how the body differs from `DrillRecord::tokens`.
   Tokens adds;
   bool body_matched = true;     ///< By --expect-body.
   bool event_stream = false;    ///< The response is `text/event-stream`.
@@ -129,27 +121,28 @@ struct Prefix {
 };
 
 /// Which drill to run, and how.
-struct Order {
-  Drill name = Drill::quiet;
+struct DrillSpec {
+  DrillName name = DrillName::quiet;
   int repeat = 0;
   Signal signal = Signal::term;
   std::optional<Duration> at;
   int attempt = 0;      ///< How many earlier ones failed to reach the drill's state.
   bool again = false;   ///< A second try, alone, to confirm what the first showed.
   bool longer = false;  ///< Work is kept in flight for longer than the target takes to exit when idle.
-  std::optional<Drill> controls;  ///< For `control`: whose traffic it repeats.
+  std::optional<DrillName> controls;  ///< For `control`: whose traffic it repeats.
 
-  bool operator==(const Order&) const = default;
+  bool operator==(const DrillSpec&) const = default;
 };
 
 /// What one lifetime of the target recorded, but for its work.
-struct DrillRecord : Order {
-  bool alone = false;      ///< No other instance ran meanwhile.
-  bool proxied = false;    ///< Its requests went through nginx.
-  bool container = false;  //
-  bool witnessed = true;   ///< The target's sockets were in sight, so `Work::read` is proof.
-  std::string listener;    ///< The address that was tested.
-  std::string unstaged;    ///< Why the drill could not reach its state, if so.
+struct DrillRecord : DrillSpec {
+  DrillTraits traits;
+  bool alone = false;               ///< No other instance ran meanwhile.
+  bool proxied = false;             ///< Its requests went through nginx.
+  bool container = false;           //
+  bool has_socket_evidence = true;  ///< The target's sockets were in sight, so `Work::read` is proof.
+  std::string listener;             ///< The address that was tested.
+  std::string setup_failure;        ///< Why the drill could not reach its state, if so.
 
   std::vector<Event> events;  ///< In order of time.
   std::optional<Exit> exit;   ///< None if it was not asked to stop.

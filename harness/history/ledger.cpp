@@ -14,7 +14,7 @@ Ledger Ledger::of(const History& history) {
   std::map<std::string, int> finishes;
   for (const Work& run : history.requests) {
     // A shared queue may hold jobs from before.
-    if (run.wire != Outcome::completed || (ledger.by_id && !ours.contains(run.job))) continue;
+    if (run.ending != Outcome::completed || (ledger.by_id && !ours.contains(run.job))) continue;
     if (++finishes[run.job] == 2) ledger.repeated_ids.push_back(run.job);
     ledger.marker_done |= run.by_replacement && (!ledger.by_id || run.job == history.enqueued.back());
   }

@@ -14,8 +14,8 @@ class Observer {
   /// Something that the user should know before it happens: "POST /x will be sent up to 900 times".
   virtual void notice(const Scenario& scenario, const std::string& text) = 0;
   /// A drill has begun to wait for something, such as "the target to listen on port 8080".
-  virtual void waiting(const Scenario& scenario, const Order& drill, const std::string& what) = 0;
-  virtual void ended(const Scenario& scenario, const Order& drill) = 0;
+  virtual void waiting(const Scenario& scenario, const DrillSpec& drill, const std::string& what) = 0;
+  virtual void ended(const Scenario& scenario, const DrillSpec& drill) = 0;
   /// Scenarios finish in any order; `index` is the place of this one in the input.
   virtual void finished(std::size_t index, const Result& result) = 0;
 };

@@ -20,7 +20,7 @@ BOOST_DEFINE_ENUM_CLASS(Excuse, refused, closing_race, queued_after_stop, our_qu
 
 /// The judge's word on one piece of work.
 struct Ruling {
-  Outcome outcome = Outcome::timeout;  ///< `Work::wire`, weighed against the baseline.
+  Outcome outcome = Outcome::timeout;  ///< `Work::ending`, weighed against the baseline.
   bool lost = false;                   ///< It went wrong, and counts against the target.
   std::optional<Excuse> excuse;
 };
@@ -48,10 +48,10 @@ BOOST_DEFINE_ENUM_CLASS(Severity, warning, error)
 struct Finding {
   FindingId id{};
   Severity severity = Severity::error;  ///< After --strict and --allow.
-  std::vector<Drill> drills;
-  std::size_t witness = 0;  ///< The index in `Result::drills` of the history that the text describes.
-  int repeats = 1;          ///< How many repeats showed it.
-  std::string message;      ///< One sentence.
+  std::vector<DrillName> drills;
+  std::size_t drill_index = 0;  ///< The index in `Result::drills` of the history that the text describes.
+  int repeats = 1;              ///< How many repeats showed it.
+  std::string message;          ///< One sentence.
   std::vector<std::string> evidence;
   Runtime runtime = Runtime::unknown;  ///< Whose `cause` and `fix` these are.
   std::string cause;
@@ -69,10 +69,10 @@ struct Result {
   Verdict verdict = Verdict::inconclusive;  ///< As observed: the worst of its repeats.
   std::string reason;  ///< For a pass, the drain shown; if inconclusive, why, and what would settle it.
   std::optional<Duration> drain_shown;
-  std::vector<Finding> findings;         ///< Errors first.
-  std::vector<std::string> notes;        ///< What was modelled, a redirect, how often a POST was sent.
-  std::vector<std::string> unmet;        ///< Each part of `expect` that did not hold.
-  Verdict gate = Verdict::inconclusive;  ///< The verdict after `expect`.
+  std::vector<Finding> findings;   ///< Errors first.
+  std::vector<std::string> notes;  ///< What was modelled, a redirect, how often a POST was sent.
+  std::vector<std::string> unmet;  ///< Each part of `expect` that did not hold.
+  Verdict final_verdict = Verdict::inconclusive;  ///< The verdict after `expect`.
 };
 
 /// One invocation: what every report is made from.
@@ -82,7 +82,7 @@ struct Run {
   Duration took{};
   bool comparison = false;
   std::optional<Signal> interrupted;
-  Verdict verdict = Verdict::inconclusive;  ///< The worst `gate`; never a pass if interrupted.
+  Verdict verdict = Verdict::inconclusive;  ///< The worst `final_verdict`; never a pass if interrupted.
   std::vector<Result> scenarios;
 };
 

@@ -68,15 +68,16 @@ struct Parts {
 };
 
 void leave_out_body(Scenario& scenario) {
-  if (!scenario.data) return;
-  const std::string& body = *scenario.data;
+  if (!scenario.request().data) return;
+  const std::string& body = *scenario.request().data;
   const auto binary = [](unsigned char c) { return c < ' ' && !std::isspace(c); };
   if (body.size() <= largest_body && std::ranges::none_of(body, binary) &&
       body == boost::nowide::utf::convert_string<char>(body.data(), body.data() + body.size()))
     return;
-  scenario.data = fmt::format("[{} bytes left out]", body.size());
+  scenario.request().data = fmt::format("[{} bytes left out]", body.size());
   // A repro script then asks for the file, as it does for a secret.
-  if (scenario.data_file.empty()) scenario.data_file = fmt::format("{}BODY_FILE]", mask_opening);
+  if (scenario.request().data_file.empty())
+    scenario.request().data_file = fmt::format("{}BODY_FILE]", mask_opening);
 }
 
 }  // namespace
@@ -101,7 +102,7 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
   const Manifest manifest = std::exchange(scenario.manifest, {});
   // These are our own words.
   scenario.notes = scenario.doubts = {};
-  scenario.platform = scenario.method = "";
+  scenario.platform = scenario.request().method = "";
 
   Words lines;
   std::vector<Credential> found;
@@ -123,7 +124,7 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
     const Words words = std::exchange(*command, {});
     read(joined(words), words);
   }
-  for (Words* headers : {&scenario.headers, &scenario.ready_headers})
+  for (Words* headers : {&scenario.request().headers, &scenario.ready_headers})
     for (const std::string& header : std::exchange(*headers, {})) read(header, Words{header});
   for_each_string(scenario, [&](const std::string& text, const auto&) {
     if (!text.empty()) read(text.size() > largest_body ? "" : text, std::string_view(text));

@@ -6,7 +6,7 @@ namespace stopdrill {
 namespace {
 
 bool is_expected(const Scenario& scenario, int status) {
-  return std::ranges::count(scenario.expect_status, status) > 0;
+  return std::ranges::count(scenario.request().expect_status, status) > 0;
 }
 
 std::string_view hint_for(const Scenario& scenario, int status) {
@@ -21,14 +21,14 @@ std::string_view hint_for(const Scenario& scenario, int status) {
 }
 
 std::string problem_with(const Scenario& scenario, const Work& work, bool endless) {
-  const std::string request =
-      fmt::format("With no signal, {} {}", scenario.protocol == Protocol::grpc ? "the call" : scenario.method,
-                  scenario.path);
-  if (work.wire == Outcome::timeout && !endless)
+  const std::string request = fmt::format(
+      "With no signal, {} {}", scenario.protocol == Protocol::grpc ? "the call" : scenario.request().method,
+      scenario.request().path);
+  if (work.ending == Outcome::timeout && !endless)
     return fmt::format("{} did not finish in {}. Raise --timeout, or choose another --path.", request,
                        show(scenario.baseline_timeout()));
-  if (work.wire != Outcome::completed && !endless)
-    return fmt::format("{} already fails: {} (curl {}){}{}.", request, name_of(work.wire), work.curl,
+  if (work.ending != Outcome::completed && !endless)
+    return fmt::format("{} already fails: {} (curl {}){}{}.", request, name_of(work.ending), work.curl,
                        work.detail.empty() ? "" : ", ", work.detail);
   if (work.grpc_status.value_or(0) != 0 && !is_expected(scenario, *work.grpc_status))
     return fmt::format("{} already ends with grpc-status {} ({}). Check --path and -d.", request,
@@ -38,7 +38,7 @@ std::string problem_with(const Scenario& scenario, const Work& work, bool endles
                               : fmt::format("{} is answered {}, not upgraded to a WebSocket. Check --path.",
                                             request, work.status);
 
-  const bool by_status = !scenario.expect_status.empty() && !work.grpc_status;
+  const bool by_status = !scenario.request().expect_status.empty() && !work.grpc_status;
   if (by_status ? !is_expected(scenario, work.status) : work.status >= 400)
     return fmt::format(
         "{} is already answered {}. {}, or give --expect-status {} if that is the right answer.", request,
@@ -85,17 +85,17 @@ std::string show(const Answer& answer) {
 Baseline Baseline::of(const Scenario& scenario, const History* quiet) {
   Baseline baseline{.endless = scenario.is_endless()};
   if (!quiet) return baseline;
-  if (scenario.is_worker()) return {.problem = quiet->unstaged};
+  if (scenario.is_worker()) return {.problem = quiet->setup_failure};
   const auto& requests = quiet->requests;
   baseline.idle_exit = idle_exit_of(*quiet);
   for (const Work& work : requests) {
     // A stream of messages that outlasts the time-out is one that has no end of its own.
     const bool endless = scenario.protocol == Protocol::grpc && work.length > 0 && !work.grpc_status &&
-                         (baseline.endless || work.wire == Outcome::timeout);
+                         (baseline.endless || work.ending == Outcome::timeout);
     baseline.endless |= endless;
     if (baseline.problem.empty()) baseline.problem = problem_with(scenario, work, endless);
-    baseline.loses |= work.wire != Outcome::completed && work.wire != Outcome::timeout;
-    if (work.wire != Outcome::completed && !endless) continue;
+    baseline.loses |= work.ending != Outcome::completed && work.ending != Outcome::timeout;
+    if (work.ending != Outcome::completed && !endless) continue;
     baseline.quickest = baseline.answers.empty() ? work.ended - work.sent
                                                  : std::min(baseline.quickest, work.ended - work.sent);
     baseline.answers.insert(answer_of(work));

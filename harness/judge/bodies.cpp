@@ -20,13 +20,14 @@ Tokens without(const Tokens& all, const Tokens& some) {
 
 bool has(const History& history, const Work& work, Token token) {
   using std::ranges::binary_search;
-  return work.wording && (binary_search(work.adds, token) ||
-                          (binary_search(history.tokens, token) && !binary_search(work.lacks, token)));
+  return work.normalized_digest &&
+         (binary_search(work.adds, token) ||
+          (binary_search(history.tokens, token) && !binary_search(work.lacks, token)));
 }
 
 Tokens tokens_of(const History& history, const Work& work) {
   Tokens all;
-  if (work.wording)
+  if (work.normalized_digest)
     std::ranges::merge(without(history.tokens, work.lacks), work.adds, std::back_inserter(all));
   return all;
 }
@@ -43,7 +44,7 @@ double chance_of(std::size_t odd, std::size_t after, std::size_t undisturbed) {
 
 Bodies::Bodies(const Scenario& scenario, const Baseline& baseline, std::span<const History* const> histories)
     : scenario_(scenario), baseline_(baseline) {
-  if (baseline.endless || !scenario.expect_body.empty()) return;
+  if (baseline.endless || !scenario.request().expect_body.empty()) return;
   std::vector<std::pair<const History*, const Work*>> undisturbed;
   for (const History* history : histories) {
     const Time felt = Stop(scenario, *history).felt;
@@ -53,11 +54,11 @@ Bodies::Bodies(const Scenario& scenario, const Baseline& baseline, std::span<con
   if (undisturbed.empty()) return;
 
   const auto [history, sample] = *std::ranges::max_element(
-      undisturbed, {}, [](const auto& one) { return one.second->wording.has_value(); });
+      undisturbed, {}, [](const auto& one) { return one.second->normalized_digest.has_value(); });
   sample_ = sample;
   Tokens all = tokens_of(*history, *sample);
   all.insert(all.begin(), same_bytes);
-  if (sample->wording) all.insert(all.begin(), same_wording);
+  if (sample->normalized_digest) all.insert(all.begin(), same_wording);
   set_steady(all, histories);
 
   std::set<Token> varying;
@@ -74,7 +75,7 @@ bool Bodies::are_identical() const { return std::ranges::binary_search(steady_, 
 
 /// Another status that the user expects has a body of its own.
 bool Bodies::is_compared(const Work& work) const {
-  return work.wire == Outcome::completed && work.job.empty() && baseline_.answers.contains(answer_of(work));
+  return work.ending == Outcome::completed && work.job.empty() && baseline_.answers.contains(answer_of(work));
 }
 
 void Bodies::set_steady(Tokens steady, std::span<const History* const> histories) {
@@ -86,7 +87,7 @@ void Bodies::set_steady(Tokens steady, std::span<const History* const> histories
 Tokens Bodies::oddities_in(const History& history, const Work& work) const {
   if (!sample_ || !is_compared(work)) return {};
   if (work.digest == sample_->digest && work.length == sample_->length) return {};
-  Tokens missing = work.wording ? without(absent_.at(&history), work.adds) : Tokens();
+  Tokens missing = work.normalized_digest ? without(absent_.at(&history), work.adds) : Tokens();
   const auto lacks = [&](Token token) {
     if (std::ranges::binary_search(steady_, token)) missing.push_back(token);
   };
@@ -94,7 +95,7 @@ Tokens Bodies::oddities_in(const History& history, const Work& work) const {
   std::ranges::copy_if(new_words_, std::back_inserter(missing),
                        [&](Token token) { return has(history, work, token); });
   lacks(same_bytes);
-  if (work.wording && work.wording != sample_->wording) lacks(same_wording);
+  if (work.normalized_digest && work.normalized_digest != sample_->normalized_digest) lacks(same_wording);
   return missing;
 }
 

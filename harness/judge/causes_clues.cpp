@@ -8,7 +8,7 @@ using Works = std::vector<const JudgedWork*>;
 bool is_about(FindingId id, const JudgedWork& work) {
   using enum FindingId;
   const bool is_partial = work.outcome == Outcome::truncated;
-  const bool is_answered = work.wire == Outcome::completed;
+  const bool is_answered = work.ending == Outcome::completed;
   switch (id) {
     case dropped:
       return work.read && !is_partial && !is_answered;
@@ -40,11 +40,11 @@ Works lost_in(const JudgedDrill& drill, FindingId id) {
   return select([](const JudgedWork& work) { return work.lost; });
 }
 
-const JudgedDrill* quiet_beside(const Result& result, const JudgedDrill& witness) {
+const JudgedDrill* quiet_beside(const Result& result, const JudgedDrill& drill_index) {
   const JudgedDrill* found = nullptr;
   for (const JudgedDrill& drill : result.drills)
-    if (drill.name == Drill::quiet && drill.signal == witness.signal && drill.exit &&
-        (!found || drill.repeat == witness.repeat))
+    if (drill.name == DrillName::quiet && drill.signal == drill_index.signal && drill.exit &&
+        (!found || drill.repeat == drill_index.repeat))
       found = &drill;
   return found;
 }
@@ -87,17 +87,17 @@ std::optional<Duration> first_cut_in(const JudgedDrill& drill) {
 Clues::Clues(const Result& result, const Finding& finding)
     : result(result),
       scenario(result.scenario),
-      witness(result.drills.at(finding.witness)),
+      drill_index(result.drills.at(finding.drill_index)),
       id(finding.id),
-      exit(witness.exit.value_or(Exit())),
-      server(server_in(witness.tree)),
+      exit(drill_index.exit.value_or(Exit())),
+      server(server_in(drill_index.tree)),
       runtime(runtime_in(result, server)),
-      signal("SIG" + name_of(witness.signal)),
-      signalled(witness.time_of(EventKind::signal).value_or(Time::max())),
-      killed(witness.time_of(EventKind::killed).value_or(Time::max())),
-      closed(witness.time_of(EventKind::listener_closed).value_or(Time::max())),
-      lost(lost_in(witness, id)),
-      quiet(quiet_beside(result, witness)) {}
+      signal("SIG" + name_of(drill_index.signal)),
+      signalled(drill_index.time_of(EventKind::signal).value_or(Time::max())),
+      killed(drill_index.time_of(EventKind::killed).value_or(Time::max())),
+      closed(drill_index.time_of(EventKind::listener_closed).value_or(Time::max())),
+      lost(lost_in(drill_index, id)),
+      quiet(quiet_beside(result, drill_index)) {}
 
 bool Clues::is_cut_work() const {
   using enum FindingId;
@@ -108,20 +108,20 @@ bool Clues::kept_listening() const { return id == FindingId::killed && closed >=
 
 bool Clues::died_of_signal() const {
   if (exit.killed || !server) return false;
-  if (server == witness.tree.data()) return exit.signal == witness.signal;
+  if (server == drill_index.tree.data()) return exit.signal == drill_index.signal;
   // An init turns that death into an exit code. The JVM gives the same code after running its hooks.
-  return witness.tree[0].runtime == Runtime::init && server == &witness.tree[1] &&
-         server->runtime != Runtime::jvm && exit.code == 128 + static_cast<int>(witness.signal);
+  return drill_index.tree[0].runtime == Runtime::init && server == &drill_index.tree[1] &&
+         server->runtime != Runtime::jvm && exit.code == 128 + static_cast<int>(drill_index.signal);
 }
 
 std::vector<const Process*> Clues::surviving_children() const {
   std::vector<const Process*> found;
-  for (const Process& process : witness.survivors)
+  for (const Process& process : drill_index.survivors)
     if (server && process.pid != server->pid && !process.is_wrapper()) found.push_back(&process);
   return found;
 }
 
-std::optional<Duration> Clues::cut_after() const { return first_cut(witness, lost); }
+std::optional<Duration> Clues::cut_after() const { return first_cut(drill_index, lost); }
 
 std::optional<Duration> Clues::idle_exit() const {
   if (!quiet || !quiet->exit || quiet->exit->killed) return std::nullopt;
@@ -132,7 +132,7 @@ const JudgedWork* Clues::undisturbed() const {
   const JudgedWork* quickest = nullptr;
   for (const JudgedDrill& drill : result.drills)
     for (const JudgedWork& work : drill.requests)
-      if (drill.name == Drill::quiet && work.wire == Outcome::completed &&
+      if (drill.name == DrillName::quiet && work.ending == Outcome::completed &&
           (!quickest || work.ended - work.sent < quickest->ended - quickest->sent))
         quickest = &work;
   return quickest;

@@ -17,7 +17,7 @@ struct Clues {
 
   const Result& result;
   const Scenario& scenario;
-  const JudgedDrill& witness;
+  const JudgedDrill& drill_index;
   FindingId id;
   Exit exit;              ///< Blank if the witness did not exit.
   const Process* server;  ///< Null if its processes were out of sight.
@@ -61,7 +61,7 @@ struct Clues {
   /// Among the drills that sent the witness's signal to stop the target.
   bool any_drill(auto test) const {
     return std::ranges::any_of(result.drills, [&](const JudgedDrill& drill) {
-      return drill.signal == witness.signal && drill.exit && test(drill);
+      return drill.signal == drill_index.signal && drill.exit && test(drill);
     });
   }
 };

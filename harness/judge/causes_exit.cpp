@@ -12,7 +12,7 @@ bool is_late(const Clues& clues) { return clues.is({killed, over_budget, slow_ex
 
 /// Whether the exit is late because of what the drill did: with nothing open, it comes sooner.
 bool is_held_open(const Clues& clues) {
-  if (!is_late(clues) || clues.witness.name == Drill::quiet) return false;
+  if (!is_late(clues) || clues.drill_index.name == DrillName::quiet) return false;
   const auto idle = clues.idle_exit();
   return !clues.quiet || (idle && *idle < clues.exit.after && !about_equal(*idle, clues.exit.after));
 }
@@ -22,7 +22,7 @@ bool was_open_at_kill(const Clues& clues, const JudgedWork& work) {
 }
 
 std::optional<Cause> socket_file(const Clues& clues) {
-  const Event* failed = clues.witness.event(EventKind::restart_failed);
+  const Event* failed = clues.drill_index.event(EventKind::restart_failed);
   if (clues.id != cleanup_failed || !failed) return std::nullopt;
   return Cause{
       fmt::format("It left its socket file {} behind, and the next start cannot listen while that file "
@@ -42,7 +42,7 @@ std::optional<Cause> cut_by_the_kill(const Clues& clues) {
 }
 
 std::optional<Cause> suspended(const Clues& clues) {
-  if (clues.id != killed || std::ranges::none_of(clues.witness.survivors, &Process::stopped))
+  if (clues.id != killed || std::ranges::none_of(clues.drill_index.survivors, &Process::stopped))
     return std::nullopt;
   return Cause{"It was suspended (state T), and a suspended process cannot run its handler.",
                "Find what sends it SIGSTOP or SIGTSTP, or makes it read from a terminal."};
@@ -51,7 +51,7 @@ std::optional<Cause> suspended(const Clues& clues) {
 std::optional<Cause> endless_stream(const Clues& clues) {
   const auto is_open = [&](const JudgedWork& work) { return was_open_at_kill(clues, work); };
   if (!clues.scenario.is_endless() || !is_held_open(clues) ||
-      std::ranges::none_of(clues.witness.requests, is_open))
+      std::ranges::none_of(clues.drill_index.requests, is_open))
     return std::nullopt;
   return end_the_streams(clues, "It waits for its open streams, and they never end by themselves.");
 }
@@ -63,14 +63,14 @@ bool keeps_connection_in_use(const JudgedDrill& drill) {
   if (!closed || !signalled || !drill.exit) return false;
   const Time halfway = *signalled + drill.exit->after / 2;
   return std::ranges::any_of(drill.requests, [&](const JudgedWork& work) {
-    return (work.reused || drill.proxied) && work.sent > *closed && work.wire == Outcome::completed &&
+    return (work.reused || drill.proxied) && work.sent > *closed && work.ending == Outcome::completed &&
            !work.close_notice && !work.by_replacement && work.ended > halfway;
   });
 }
 
 std::optional<Cause> connection_in_use(const Clues& clues) {
   if (!is_held_open(clues)) return std::nullopt;
-  const bool in_use = keeps_connection_in_use(clues.witness) ||
+  const bool in_use = keeps_connection_in_use(clues.drill_index) ||
                       (clues.id == killed && clues.any_drill([](const JudgedDrill& drill) {
                         return drill.event(EventKind::killed) && keeps_connection_in_use(drill);
                       }));
@@ -84,13 +84,13 @@ std::optional<Cause> connection_in_use(const Clues& clues) {
 }
 
 std::optional<Cause> unused_connection(const Clues& clues) {
-  const JudgedDrill& drill = clues.witness;
-  const bool silent = drill.name == Drill::silent;
+  const JudgedDrill& drill = clues.drill_index;
+  const bool silent = drill.name == DrillName::silent;
   const auto is_busy = [&](const JudgedWork& work) {
     return work.read && work.ended + same_moment >= clues.signalled + clues.exit.after;
   };
   const bool had_one =
-      clues.exit.killed ? drill.open_connections > 0 : silent || drill.name == Drill::keepalive;
+      clues.exit.killed ? drill.open_connections > 0 : silent || drill.name == DrillName::keepalive;
   if (!is_held_open(clues) || !had_one || std::ranges::any_of(drill.requests, is_busy)) return std::nullopt;
   if (silent) return fixed_like(clues, slow_exit, "It waits for a connection that has not sent a request.");
   return fixed_like(clues, clues.scenario.is_http2() ? no_goaway : slow_exit,
@@ -98,12 +98,12 @@ std::optional<Cause> unused_connection(const Clues& clues) {
 }
 
 std::optional<Cause> goes_on_accepting(const Clues& clues) {
-  if (!clues.kept_listening() || clues.witness.listener.empty() || !clues.witness.witnessed)
+  if (!clues.kept_listening() || clues.drill_index.listener.empty() || !clues.drill_index.has_socket_evidence)
     return std::nullopt;
   const auto is_late_arrival = [&](const JudgedWork& work) {
-    return work.wire == Outcome::completed && work.sent > clues.signalled + clues.exit.after / 2;
+    return work.ending == Outcome::completed && work.sent > clues.signalled + clues.exit.after / 2;
   };
-  if (clues.idle_exit() && std::ranges::any_of(clues.witness.requests, is_late_arrival))
+  if (clues.idle_exit() && std::ranges::any_of(clues.drill_index.requests, is_late_arrival))
     return Cause{"It goes on accepting new requests after the signal, so its drain never ends.",
                  "Close the listener before waiting for the requests in flight, or stop the traffic first "
                  "with a `preStop` sleep."};
@@ -119,16 +119,16 @@ std::optional<Cause> goes_on_accepting(const Clues& clues) {
 }
 
 std::optional<Cause> work_outlasts_grace(const Clues& clues) {
-  const auto& all = clues.witness.requests;
+  const auto& all = clues.drill_index.requests;
   const auto is_open = [&](const JudgedWork& work) { return was_open_at_kill(clues, work); };
   if (clues.id != killed || !is_held_open(clues) || std::ranges::none_of(all, is_open)) return std::nullopt;
-  if (clues.witness.name == Drill::stuck)
+  if (clues.drill_index.name == DrillName::stuck)
     return with_setting(clues, &KnownProgram::deadline,
                         {"It waits for a request that never ends, and has no deadline inside the "
                          "grace period.",
                          "Give the drain a deadline a few seconds below the grace period."});
   const auto is_late_success = [&](const JudgedWork& work) {
-    return work.wire == Outcome::completed && !work.by_replacement &&
+    return work.ending == Outcome::completed && !work.by_replacement &&
            work.ended > clues.killed - clues.exit.after / 2;
   };
   if (std::ranges::any_of(all, is_late_success))
@@ -137,7 +137,7 @@ std::optional<Cause> work_outlasts_grace(const Clues& clues) {
                  "sees, lower that."};
   const JudgedWork* usual = clues.undisturbed();
   const auto needs_longer = [&](const JudgedWork& work) {
-    const bool held = work.hold != Hold::none && work.released.value_or(Time::max()) >= clues.killed;
+    const bool held = work.hold != HoldKind::none && work.released.value_or(Time::max()) >= clues.killed;
     return is_open(work) && (held || (usual && work.sent + (usual->ended - usual->sent) >= clues.killed));
   };
   if (std::ranges::none_of(all, needs_longer))
@@ -176,7 +176,7 @@ std::optional<Cause> closed_listener_is_fatal(const Clues& clues) {
   };
   const bool exits_for_it = clues.exit.code.value_or(0) != 0 && clues.exit.after < at_once;
   if (!(clues.id == crashed || clues.is_cut_work()) || !exits_for_it ||
-      std::ranges::none_of(clues.witness.log, is_that_error))
+      std::ranges::none_of(clues.drill_index.log, is_that_error))
     return std::nullopt;
   return Cause{
       "It treats `http.ErrServerClosed` as fatal. `ListenAndServe` returns that error as soon as "
@@ -185,9 +185,9 @@ std::optional<Cause> closed_listener_is_fatal(const Clues& clues) {
 }
 
 std::optional<Cause> children_left(const Clues& clues) {
-  if (!clues.witness.event(EventKind::swept) || !(clues.id == orphans || clues.is_cut_work()))
+  if (!clues.drill_index.event(EventKind::swept) || !(clues.id == orphans || clues.is_cut_work()))
     return std::nullopt;
-  const Time swept = clues.witness.time_of(EventKind::swept).value_or(0s);
+  const Time swept = clues.drill_index.time_of(EventKind::swept).value_or(0s);
   if (clues.id != orphans && !clues.all_lost([&](const JudgedWork& work) { return work.ended >= swept; }))
     return std::nullopt;
   return fixed_like(clues, orphans, "The main process exited without waiting for its children to stop.");

@@ -10,7 +10,7 @@ using enum FindingId;
 
 /// Whether the work went wrong just when its handler would have finished anyway.
 bool ran_to_its_end(const Clues& clues, const JudgedWork& work) {
-  if (work.hold != Hold::none && work.released.value_or(Time::max()) > work.ended) return false;
+  if (work.hold != HoldKind::none && work.released.value_or(Time::max()) > work.ended) return false;
   const JudgedWork* usual = clues.undisturbed();
   if (!usual || clues.scenario.is_endless()) return false;
   const Duration takes = usual->ended - usual->sent;
@@ -58,7 +58,7 @@ std::optional<Cause> backlog(const Clues& clues) {
 
 std::optional<Cause> late_requests(const Clues& clues) {
   const auto is_late = [&](const JudgedWork& work) { return work.sent > clues.signalled; };
-  if (!clues.is({dropped, truncated, wrong_response}) || clues.witness.name == Drill::frozen ||
+  if (!clues.is({dropped, truncated, wrong_response}) || clues.drill_index.name == DrillName::frozen ||
       !clues.all_lost(is_late))
     return std::nullopt;
   const auto fails_while_open = [&](const JudgedWork& work) {
@@ -146,8 +146,8 @@ std::optional<Cause> fails_at_its_end(const Clues& clues) {
 
 /// Whether the first cut came just as the last of the other work in flight ended.
 bool follows_other_work(const Clues& clues, Duration cut) {
-  return std::ranges::any_of(clues.witness.requests, [&](const JudgedWork& work) {
-    return !work.lost && clues.witness.is_in_flight(work) &&
+  return std::ranges::any_of(clues.drill_index.requests, [&](const JudgedWork& work) {
+    return !work.lost && clues.drill_index.is_in_flight(work) &&
            std::chrono::abs(clues.signalled + cut - work.ended) < same_moment / 2;
   });
 }
@@ -194,7 +194,7 @@ std::optional<Cause> does_not_wait(const Clues& clues) {
   if (!clues.is_cut_work() || !clues.cut_at_once()) return std::nullopt;
   const std::string after = fmt::format("{} after {}", show(clues.cut_after().value_or(0s)), clues.signal);
   const auto is_cancelled = [&](const JudgedWork& work) {
-    return work.wire == Outcome::completed && !ran_to_its_end(clues, work);
+    return work.ending == Outcome::completed && !ran_to_its_end(clues, work);
   };
   if (clues.any_lost(is_cancelled))
     return fixed_like(

@@ -15,7 +15,7 @@ bool is_about_requests(const Clues& clues) {
 }
 
 std::optional<Cause> pre_stop_hook(const Clues& clues) {
-  if (!clues.witness.event(EventKind::hook_began)) return std::nullopt;
+  if (!clues.drill_index.event(EventKind::hook_began)) return std::nullopt;
   if (clues.id == killed && clues.killed - clues.signalled < at_once)
     return Cause{"The pre-stop hook used up the grace period, which it shares with the drain.",
                  "Make the grace period longer than the hook and the drain together."};
@@ -37,7 +37,7 @@ std::optional<Cause> no_signal_yet(const Clues& clues) {
   if (!is_about_requests(clues) || (clues.signalled != Time::max() && !clues.all_lost(is_before)))
     return std::nullopt;
   const PreStop& hook = clues.scenario.pre_stop;
-  const bool hook_acts = clues.witness.event(EventKind::hook_began) && hook.sleep == 0s;
+  const bool hook_acts = clues.drill_index.event(EventKind::hook_began) && hook.sleep == 0s;
   return Cause{fmt::format("No signal had been sent when these requests were lost, so its signal handling is "
                            "not the cause. The cause is not established. Candidates: {}worker is replaced "
                            "after a number of requests, a worker crashes, or it is overloaded.",
@@ -47,13 +47,13 @@ std::optional<Cause> no_signal_yet(const Clues& clues) {
 }
 
 std::optional<Cause> reload(const Clues& clues) {
-  if (clues.witness.name != Drill::reload) return std::nullopt;
+  if (clues.drill_index.name != DrillName::reload) return std::nullopt;
   const KnownProgram* program = known_program(clues.runtime);
   const auto cause = [&](const std::string& text, const char* fix) {
     return program && !program->reload.empty() ? Cause{text, std::string(program->reload), clues.runtime}
                                                : Cause{text, fix};
   };
-  if (clues.witness.exit)
+  if (clues.drill_index.exit)
     return cause(clues.signal + " stops it instead of reloading it.",
                  "Give its reload signal with --signal. To reload, a server must keep its listener open, or "
                  "hand it to its successor.");
@@ -73,7 +73,7 @@ std::optional<Cause> reload(const Clues& clues) {
 }
 
 std::optional<Cause> killed_from_outside(const Clues& clues) {
-  if (clues.witness.signal == Signal::kill && clues.id != job_lost)
+  if (clues.drill_index.signal == Signal::kill && clues.id != job_lost)
     return Cause{"SIGKILL cannot be handled, so no program can drain on it.",
                  "Stop it with SIGTERM, and keep SIGKILL for the end of the grace period."};
   if (clues.exit.out_of_memory)
@@ -84,7 +84,7 @@ std::optional<Cause> killed_from_outside(const Clues& clues) {
 
 /// The shell or npm that got the signal in place of the server; null if there is none.
 const Process* wrapper_of(const Clues& clues) {
-  const auto& tree = clues.witness.tree;
+  const auto& tree = clues.drill_index.tree;
   if (tree.empty() || platform_named(clues.scenario.platform).signal_reach == Reach::tree) return nullptr;
   const Process& first = tree[tree[0].runtime == Runtime::init && tree.size() > 1 ? 1 : 0];
   return &first == clues.server || !first.is_wrapper() ? nullptr : &first;
@@ -95,7 +95,7 @@ std::optional<Cause> wrapper(const Clues& clues) {
   if (!first) return std::nullopt;
   const std::string wrapper = short_command(*first), server = short_command(*clues.server);
   const auto cause = [&](const std::string& text) {
-    if (!clues.witness.container)
+    if (!clues.drill_index.container)
       return Cause{text, std::string(advice(orphans, first->runtime).fix), first->runtime};
     const std::string& command = clues.server->command;
     return Cause{text,
@@ -107,10 +107,10 @@ std::optional<Cause> wrapper(const Clues& clues) {
     return cause(fmt::format("PID {} is {} (`{}`), which does not pass {} on to `{}`.", first->pid,
                              first->runtime == Runtime::npm ? "npm" : "a shell", wrapper, clues.signal,
                              server));
-  if (clues.witness.event(EventKind::swept) && (clues.id == orphans || clues.is_cut_work()))
+  if (clues.drill_index.event(EventKind::swept) && (clues.id == orphans || clues.is_cut_work()))
     return cause(fmt::format("{} went to `{}`, which exited without waiting for `{}` to stop.", clues.signal,
                              wrapper, server));
-  const bool ended_container = clues.witness.container && !clues.exit.killed && clues.exit.code != 0;
+  const bool ended_container = clues.drill_index.container && !clues.exit.killed && clues.exit.code != 0;
   if (!ended_container || !clues.is_cut_work() || !clues.cut_at_once()) return std::nullopt;
   return cause(
       fmt::format("{} reached `{}`, not the server. That exited {}, which ended the container, so `{}` "
@@ -124,7 +124,7 @@ bool sets_handler_later(const Clues& clues) {
   if (!clues.server || clues.server->handles_signal) return false;
   const auto handles = [&](const std::vector<Process>& processes) {
     const Process* server = server_in(processes);
-    return server && !server->is_wrapper() && server->has_own_handler(clues.witness.signal);
+    return server && !server->is_wrapper() && server->has_own_handler(clues.drill_index.signal);
   };
   return clues.any_drill([&](const JudgedDrill& drill) {
     return handles(drill.tree) || (drill.event(EventKind::killed) && handles(drill.survivors));
@@ -132,11 +132,11 @@ bool sets_handler_later(const Clues& clues) {
 }
 
 bool is_pid_1(const Clues& clues) {
-  return clues.witness.container && clues.server && clues.server == clues.witness.tree.data();
+  return clues.drill_index.container && clues.server && clues.server == clues.drill_index.tree.data();
 }
 
 std::optional<Cause> before_the_handler(const Clues& clues) {
-  const bool is_starting = clues.witness.name == Drill::startup;
+  const bool is_starting = clues.drill_index.name == DrillName::startup;
   const bool unheard = clues.id == killed && is_starting && clues.idle_exit();
   const bool died = (clues.is_cut_work() || clues.id == orphans) && clues.died_of_signal();
   const std::string fix = "Set the handler before any slow start-up work, and before it listens.";
@@ -157,11 +157,12 @@ std::optional<Cause> before_the_handler(const Clues& clues) {
 
 std::optional<Cause> fast_stop_signal(const Clues& clues) {
   const KnownProgram* program = known_program(clues.runtime);
-  if (!program || !std::ranges::count(program->fast_signals, clues.witness.signal)) return std::nullopt;
+  if (!program || !std::ranges::count(program->fast_signals, clues.drill_index.signal)) return std::nullopt;
   // A job's end is seen only at the exit, and an option may have changed what the signal does.
   const bool cut =
       clues.is_cut_work() && (clues.id == job_interrupted ? !clues.exit.killed : clues.cut_at_once());
-  if (!cut && !(clues.kept_listening() && program->restarts_on == clues.witness.signal)) return std::nullopt;
+  if (!cut && !(clues.kept_listening() && program->restarts_on == clues.drill_index.signal))
+    return std::nullopt;
   return Cause{
       fmt::format(
           "{} does not drain on {}. It {} at once.", runtime_name(clues.runtime), clues.signal,
@@ -171,10 +172,10 @@ std::optional<Cause> fast_stop_signal(const Clues& clues) {
 
 std::optional<Cause> wrong_stop_signal(const Clues& clues) {
   const Scenario& scenario = clues.scenario;
-  const bool from_image = clues.witness.container && scenario.signals.empty() && scenario.schedule.empty() &&
-                          platform_named(scenario.platform).image_signal &&
-                          clues.witness.signal != Signal::term;
-  const bool ended_by_it = clues.exit.code == 128 + static_cast<int>(clues.witness.signal);
+  const bool from_image = clues.drill_index.container && scenario.signals.empty() &&
+                          scenario.schedule.empty() && platform_named(scenario.platform).image_signal &&
+                          clues.drill_index.signal != Signal::term;
+  const bool ended_by_it = clues.exit.code == 128 + static_cast<int>(clues.drill_index.signal);
   const bool unhandled =
       clues.kept_listening() || clues.id == crashed || (clues.is_cut_work() && ended_by_it);
   if (!from_image || !unhandled) return std::nullopt;
@@ -202,7 +203,7 @@ std::optional<Cause> no_handler_at_pid_1(const Clues& clues) {
             short_command(server), clues.signal),
         fix};
   // With no handler, Node catches the signal once, and gives it up to raise it again. PID 1 survives that.
-  const Process* at_kill = server_in(clues.witness.survivors);
+  const Process* at_kill = server_in(clues.drill_index.survivors);
   if (clues.kept_listening() && server.runtime == Runtime::node && at_kill && !at_kill->handles_signal)
     return Cause{fmt::format("`{}` is PID 1 and has no handler for {} that stops it. The kernel does not let "
                              "PID 1 die of that signal.",
@@ -222,7 +223,7 @@ std::optional<Cause> workers_not_told(const Clues& clues) {
   const bool serves_on = clues.any_drill([](const JudgedDrill& drill) {
     const auto signalled = drill.time_of(EventKind::signal);
     return signalled && std::ranges::any_of(drill.requests, [&](const JudgedWork& work) {
-             return work.wire == Outcome::completed && work.sent > *signalled + at_once;
+             return work.ending == Outcome::completed && work.sent > *signalled + at_once;
            });
   });
   // With work in flight, a worker that did get the signal may still be draining.
@@ -240,7 +241,7 @@ std::optional<Cause> workers_not_told(const Clues& clues) {
 
 std::optional<Cause> second_signal(const Clues& clues) {
   std::vector<const Event*> signals;
-  for (const Event& event : clues.witness.events)
+  for (const Event& event : clues.drill_index.events)
     if (event.kind == EventKind::signal) signals.push_back(&event);
   if (signals.size() < 2 || !clues.is_cut_work()) return std::nullopt;
   const Event& last = *signals.back();
@@ -269,8 +270,8 @@ std::optional<Cause> signal_to_all(const Clues& clues) {
     const bool works = clues.scenario.is_worker() || (child.shares_listener && clues.cut_at_once());
     return &child != clues.server && !child.is_wrapper() && works && !child.handles_signal;
   };
-  const auto child = std::ranges::find_if(clues.witness.tree, dies_of_it);
-  if (child == clues.witness.tree.end()) return std::nullopt;
+  const auto child = std::ranges::find_if(clues.drill_index.tree, dies_of_it);
+  if (child == clues.drill_index.tree.end()) return std::nullopt;
   return Cause{
       fmt::format("The platform sends {} to every process, and the child {} has no handler for it.",
                   clues.signal, short_name(*child)),
@@ -280,9 +281,9 @@ std::optional<Cause> signal_to_all(const Clues& clues) {
 
 /// What shows that a handler ran before the death, as the end of a sentence; empty if nothing does.
 std::string sign_of_handler(const Clues& clues) {
-  if (clues.server->has_own_handler(clues.witness.signal)) return "it catches that signal";
+  if (clues.server->has_own_handler(clues.drill_index.signal)) return "it catches that signal";
   // With requests in flight, a line may be about one of those.
-  const JudgedDrill& drill = clues.quiet ? *clues.quiet : clues.witness;
+  const JudgedDrill& drill = clues.quiet ? *clues.quiet : clues.drill_index;
   const Time signalled = drill.time_of(EventKind::signal).value_or(Time::max());
   const auto names_the_stop = [](const LogLine& line) {
     return std::ranges::any_of(std::array{"ignal", "SIG", "hut", "top", "erminat", "losing", "xiting"},
@@ -298,7 +299,8 @@ std::string sign_of_handler(const Clues& clues) {
 
 std::optional<Cause> died_of_the_signal(const Clues& clues) {
   const bool cut = clues.is_cut_work() || clues.is({cleanup_failed, backlog_reset});
-  if (!cut || !clues.died_of_signal() || clues.witness.event(EventKind::restart_failed)) return std::nullopt;
+  if (!cut || !clues.died_of_signal() || clues.drill_index.event(EventKind::restart_failed))
+    return std::nullopt;
   const Process& server = *clues.server;
   const std::string died = fmt::format("It died of {} after {}", clues.signal, show(clues.exit.after));
   const FindingId like = clues.id == backlog_reset ? dropped : clues.id;

@@ -14,7 +14,7 @@ std::string names_of(const std::vector<Process>& processes) {
   return some_of(names);
 }
 
-void killed(const Case& drill, const Exit& exit, Faults& faults) {
+void killed(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   if (!exit.killed || drill.overloaded) return;
   const History& history = drill.history;
   const Time when = history.time_of(EventKind::killed).value_or(Time::max());
@@ -27,7 +27,7 @@ void killed(const Case& drill, const Exit& exit, Faults& faults) {
                           exit.code ? fmt::format(" (exit {})", *exit.code) : "")};
   auto& evidence = fault.evidence;
   const auto closed = history.time_of(EventKind::listener_closed);
-  const bool deaf = !history.listener.empty() && history.witnessed && (!closed || *closed >= when);
+  const bool deaf = !history.listener.empty() && history.has_socket_evidence && (!closed || *closed >= when);
   if (std::ranges::any_of(history.survivors, &Process::stopped))
     evidence.emplace_back("It was stopped (state T), so it could not act on the signal.");
   else if (deaf)
@@ -42,7 +42,7 @@ void killed(const Case& drill, const Exit& exit, Faults& faults) {
     evidence.push_back(
         fmt::format("No request was open, only {}.",
                     count_of(static_cast<std::size_t>(history.open_connections),
-                             history.name == Drill::silent ? "silent connection" : "idle connection")));
+                             history.name == DrillName::silent ? "silent connection" : "idle connection")));
   else if (!deaf)
     evidence.emplace_back("No work of ours was open: something of its own kept it alive.");
   if (history.survivors.size() > 1) evidence.push_back("Still running: " + names_of(history.survivors) + ".");
@@ -58,7 +58,7 @@ bool is_normal(const History& history, const Exit& exit) {
          });
 }
 
-void crashed(const Case& drill, const Exit& exit, Faults& faults) {
+void crashed(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   if (exit.killed || (is_normal(drill.history, exit) && !exit.out_of_memory)) return;
   faults.push_back({FindingId::crashed,
                     fmt::format("{} after {} it {}{}.", show(exit.after), drill.signal(), describe(exit),
@@ -69,10 +69,10 @@ void crashed(const Case& drill, const Exit& exit, Faults& faults) {
   faults.back().may_be_clash = true;
 }
 
-void orphans(const Case& drill, const Exit& exit, Faults& faults) {
+void orphans(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   const History& history = drill.history;
   if (!history.event(EventKind::swept)) return;
-  const std::size_t cut = drill.with(Fate::swept).size();
+  const std::size_t cut = drill.with(RequestClass::swept).size();
   Fault fault{FindingId::orphans,
               fmt::format("The main process {} after {}, and left {} running.", how_it_ended(exit),
                           show(exit.after), names_of(history.survivors)),
@@ -96,14 +96,14 @@ Duration time_awake(const History& history, Time from) {
   return sum;
 }
 
-void timing(const Case& drill, const Exit& exit, Faults& faults) {
+void timing(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   const History& history = drill.history;
   const Time signalled = history.time_of(EventKind::signal).value_or(0s);
   // The time for which we held work back is ours, not the target's.
   Duration took = exit.after;
   for (const Work& work : history.requests)
     if (work.released > signalled) took = std::min(took, signalled + exit.after - work.released.value_or(0s));
-  if (const auto& most = drill.scenario.max_exit; most && took > *most && history.name != Drill::stuck)
+  if (const auto& most = drill.scenario.max_exit; most && took > *most && history.name != DrillName::stuck)
     faults.push_back({FindingId::over_budget,
                       fmt::format("It took {} to exit; --max-exit allows {}.", show(took), show(*most)),
                       {},
@@ -116,17 +116,17 @@ void timing(const Case& drill, const Exit& exit, Faults& faults) {
   const Duration lingered = signalled + exit.after - busy_until;
   if (exit.killed || lingered - time_awake(history, busy_until) <= threshold::slow_exit) return;
   Fault fault{FindingId::slow_exit, fmt::format("It lingered {} with no work left.", show(lingered))};
-  if (history.name == Drill::keepalive)
+  if (history.name == DrillName::keepalive)
     fault.evidence.emplace_back("The client had left its connections open.");
-  if (history.name == Drill::silent)
+  if (history.name == DrillName::silent)
     fault.evidence.emplace_back("A connection was open that had sent nothing.");
   fault.weight = fault.evidence.empty();
   faults.push_back(std::move(fault));
 }
 
-void cleanup(const Case& drill, const Exit& /*exit*/, Faults& faults) {
+void cleanup(const JudgedHistory& drill, const Exit& /*exit*/, Faults& faults) {
   const History& history = drill.history;
-  if (history.name == Drill::startup) return;
+  if (history.name == DrillName::startup) return;
   const auto& expected = drill.scenario.expect_log;
   const auto matched =
       static_cast<std::size_t>(std::ranges::count(history.events, EventKind::log_matched, &Event::kind));
@@ -147,7 +147,7 @@ void cleanup(const Case& drill, const Exit& /*exit*/, Faults& faults) {
 
 }  // namespace
 
-void check_exit(const Case& drill, Faults& faults) {
+void check_exit(const JudgedHistory& drill, Faults& faults) {
   if (const auto& exit = drill.history.exit)
     for (const auto check : {killed, crashed, orphans, timing, cleanup}) check(drill, *exit, faults);
 }

@@ -12,10 +12,10 @@ std::vector<std::string> id_line(const std::vector<std::string>& ids) {
   return {"Job " + some_of(ids) + "."};
 }
 
-void interrupted(const Case& drill, const Ledger& ledger, Faults& faults) {
+void interrupted(const JudgedHistory& drill, const Ledger& ledger, Faults& faults) {
   std::vector<std::string> ids;
   for (const Work& run : drill.history.requests)
-    if (!run.by_replacement && run.wire == Outcome::interrupted) ids.push_back(run.job);
+    if (!run.by_replacement && run.ending == Outcome::interrupted) ids.push_back(run.job);
   if (ids.empty()) return;
   Fault fault{FindingId::job_interrupted,
               fmt::format("It started {} and did not finish {}.", count_of(ids.size(), "job"),
@@ -29,7 +29,7 @@ void interrupted(const Case& drill, const Ledger& ledger, Faults& faults) {
   faults.push_back(std::move(fault));
 }
 
-void still_fetching(const Case& drill, Faults& faults) {
+void still_fetching(const JudgedHistory& drill, Faults& faults) {
   const History& history = drill.history;
   std::size_t before = 0, after = 0;
   for (const Work& run : history.requests)
@@ -43,7 +43,7 @@ void still_fetching(const Case& drill, Faults& faults) {
 
 }  // namespace
 
-void check_jobs(const Case& drill, Faults& faults) {
+void check_jobs(const JudgedHistory& drill, Faults& faults) {
   const History& history = drill.history;
   // If the done pattern never matches, every job looks cut.
   if (!history.event(EventKind::replaced) || !drill.scenario.is_worker() || !history.exit ||

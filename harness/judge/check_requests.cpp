@@ -8,7 +8,7 @@ namespace stopdrill {
 namespace {
 
 /// `3 of 8 requests`, out of those that reached the target and were open during its stop.
-std::string share_of(const Case& drill, const Requests& some) {
+std::string share_of(const JudgedHistory& drill, const Requests& some) {
   const auto reached = std::ranges::count_if(drill.history.requests, [&](const Work& work) {
     const Ruling ruling = drill.ruling(work);
     return work.ended >= drill.stop.drain && !work.unprocessed && !ruling.excuse &&
@@ -18,12 +18,12 @@ std::string share_of(const Case& drill, const Requests& some) {
                      count_of(std::max(some.size(), static_cast<std::size_t>(reached)), "request"));
 }
 
-bool are_late(const Case& drill, const Requests& requests) {
+bool are_late(const JudgedHistory& drill, const Requests& requests) {
   return std::ranges::all_of(requests, [&](const Work* work) { return drill.stop.is_late(*work); });
 }
 
 /// A fault about these requests, with what the client saw and what the target did meanwhile.
-Fault about(FindingId id, const Case& drill, const Requests& requests, std::string message) {
+Fault about(FindingId id, const JudgedHistory& drill, const Requests& requests, std::string message) {
   Fault fault{
       id, std::move(message), {"The client saw " + tally(drill, requests) + "."}, requests.size(), requests};
   if (const auto story = story_of(drill); !story.empty()) fault.evidence.push_back(story);
@@ -40,11 +40,11 @@ Fault about(FindingId id, const Case& drill, const Requests& requests, std::stri
   return fault;
 }
 
-void dropped(const Case& drill, Faults& faults) {
+void dropped(const JudgedHistory& drill, Faults& faults) {
   const History& history = drill.history;
-  Requests lost = drill.with(Fate::dropped);
+  Requests lost = drill.with(RequestClass::dropped);
   // If it lost every request, it had read at least one of them.
-  if (lost.empty() && !drill.has(Fate::good)) lost = drill.with(Fate::unseen);
+  if (lost.empty() && !drill.has(RequestClass::good)) lost = drill.with(RequestClass::unseen);
   // Whether SIGKILL falls inside a request on a reused connection, or between two, is luck: `killed` covers
   // both.
   std::erase_if(lost, [&](const Work* work) {
@@ -69,8 +69,8 @@ void dropped(const Case& drill, Faults& faults) {
   faults.push_back(std::move(fault));
 }
 
-void truncated(const Case& drill, Faults& faults) {
-  const Requests cut = drill.with(Fate::truncated);
+void truncated(const JudgedHistory& drill, Faults& faults) {
+  const Requests cut = drill.with(RequestClass::truncated);
   if (cut.empty()) return;
   if (drill.scenario.protocol == Protocol::websocket)
     return faults.push_back(
@@ -91,7 +91,7 @@ void truncated(const Case& drill, Faults& faults) {
 
 /// The hang-up and the error that it causes reach us in either order. One that comes later, as with the exit,
 /// is not the cause.
-const Event* early_hang_up(const Case& drill, const Requests& wrong) {
+const Event* early_hang_up(const JudgedHistory& drill, const Requests& wrong) {
   const Event* hung_up = drill.history.event(EventKind::dependency_closed);
   const auto came_with = [&](const Work* work) {
     return hung_up->at <= work->ended + threshold::same_moment;
@@ -99,9 +99,9 @@ const Event* early_hang_up(const Case& drill, const Requests& wrong) {
   return hung_up && std::ranges::any_of(wrong, came_with) ? hung_up : nullptr;
 }
 
-void wrong_response(const Case& drill, Faults& faults) {
-  const bool by_status = drill.has(Fate::wrong_status);
-  const Requests wrong = drill.with(by_status ? Fate::wrong_status : Fate::wrong_body);
+void wrong_response(const JudgedHistory& drill, Faults& faults) {
+  const bool by_status = drill.has(RequestClass::wrong_status);
+  const Requests wrong = drill.with(by_status ? RequestClass::wrong_status : RequestClass::wrong_body);
   if (wrong.empty()) return;
   const Work& first = *wrong.front();
   const std::string instead =
@@ -120,16 +120,16 @@ void wrong_response(const Case& drill, Faults& faults) {
                   fmt::format("{} that the server had read got {}.", share_of(drill, wrong), instead));
   if (are_late(drill, wrong)) fault.evidence.emplace_back("All were taken on after the signal.");
   fault.may_be_clash = !hung_up;
-  if (!by_status) fault.chance = drill.scenario.expect_body.empty() ? Chance::body : Chance::race;
+  if (!by_status) fault.chance = drill.scenario.request().expect_body.empty() ? Chance::body : Chance::race;
   faults.push_back(std::move(fault));
 }
 
-void refused_while_routed(const Case& drill, Faults& faults) {
-  const Requests refused = drill.with(Fate::turned_away);
+void refused_while_routed(const JudgedHistory& drill, Faults& faults) {
+  const Requests refused = drill.with(RequestClass::turned_away);
   if (refused.empty()) return;
   const std::string when =
-      drill.history.name == Drill::reload ? "during the reload"
-      : drill.history.name == Drill::rollout
+      drill.history.name == DrillName::reload ? "during the reload"
+      : drill.history.name == DrillName::rollout
           ? "before nginx had taken it out"
           : "within the routing lag of " + show(drill.scenario.routing_lag().value_or(0s));
   faults.push_back(
@@ -138,8 +138,8 @@ void refused_while_routed(const Case& drill, Faults& faults) {
 }
 
 /// An error for requests sent before the signal, and a warning for later ones that waited long.
-void backlog_reset(const Case& drill, Faults& faults) {
-  Requests lost = drill.with(Fate::backlog);
+void backlog_reset(const JudgedHistory& drill, Faults& faults) {
+  Requests lost = drill.with(RequestClass::backlog);
   const bool early = !lost.empty();
   if (!early) lost = drill.with(Excuse::queued_after_stop);
   const auto is_brief = [&](const Work* work) {
@@ -165,7 +165,7 @@ void backlog_reset(const Case& drill, Faults& faults) {
   faults.push_back(std::move(fault));
 }
 
-void warnings(const Case& drill, Faults& faults) {
+void warnings(const JudgedHistory& drill, Faults& faults) {
   if (const auto again = drill.after_signal(EventKind::served_again)) {
     const bool http2 = drill.scenario.is_http2();
     faults.push_back(
@@ -176,7 +176,7 @@ void warnings(const Case& drill, Faults& faults) {
   }
   const Time left_open = drill.history.time_of(EventKind::idle_left_open).value_or(Stop::never);
   for (const Work* work : drill.with(Excuse::closing_race))
-    if (work->reused && work->hold == Hold::none && work->sent >= left_open &&
+    if (work->reused && work->hold == HoldKind::none && work->sent >= left_open &&
         work->ended - work->sent < drill.stop.settling &&
         work->ended < drill.stop.exited - threshold::same_moment)
       faults.push_back(
@@ -192,7 +192,7 @@ void warnings(const Case& drill, Faults& faults) {
 
 }  // namespace
 
-void check_requests(const Case& drill, Faults& faults) {
+void check_requests(const JudgedHistory& drill, Faults& faults) {
   for (const auto check : {dropped, truncated, wrong_response, refused_while_routed, backlog_reset, warnings})
     check(drill, faults);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/fate.hpp"
+#include "judge/judged_history.hpp"
 
 // Each check looks at one case, and adds the faults that it shows.
 namespace stopdrill {
@@ -24,8 +24,8 @@ struct Fault {
 };
 using Faults = std::vector<Fault>;
 
-void check_requests(const Case& drill, Faults& faults);
-void check_exit(const Case& drill, Faults& faults);
-void check_jobs(const Case& drill, Faults& faults);
+void check_requests(const JudgedHistory& drill, Faults& faults);
+void check_exit(const JudgedHistory& drill, Faults& faults);
+void check_jobs(const JudgedHistory& drill, Faults& faults);
 
 }  // namespace stopdrill

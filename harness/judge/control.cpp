@@ -1,23 +1,23 @@
 // Telling what the shutdown caused from what would have happened anyway.
 #include "history/thresholds.hpp"
-#include "judge/fate.hpp"
+#include "judge/judged_history.hpp"
 
 namespace stopdrill {
 
 /// What SIGKILL cut is our doing if the target finished all that it had at the signal, took nothing new once
 /// its listener had closed, and was still working off our arrivals long after that.
-void Case::excuse_overload() {
+void JudgedHistory::excuse_overload() {
   const Duration step = 2 * baseline.quickest + threshold::same_moment;
   if (stop.killed == Stop::never || stop.closed > stop.killed - 2 * step || baseline.endless) return;
   bool working = false;
   for (const Work& work : history.requests) {
-    const bool completed = work.wire == Outcome::completed;
+    const bool completed = work.ending == Outcome::completed;
     if (completed ? work.sent > stop.closed : history.is_in_flight(work)) return;
     working |= completed && work.ended > stop.killed - step;
   }
   if (!working) return;
   for (std::size_t i = 0; i < fates_.size(); ++i) {
-    if ((fates_[i] != Fate::dropped && fates_[i] != Fate::truncated) ||
+    if ((fates_[i] != RequestClass::dropped && fates_[i] != RequestClass::truncated) ||
         history.requests[i].ended < stop.killed)
       continue;
     excuse(i, Excuse::our_queue);
@@ -27,57 +27,58 @@ void Case::excuse_overload() {
 
 /// Every odd answer needs one. A loss that comes with the signal, the kill or the exit does not, so the usual
 /// failures stay quick.
-std::vector<std::size_t> Case::in_need_of_control() const {
+std::vector<std::size_t> JudgedHistory::in_need_of_control() const {
   Time last_served{};
   Duration moment = threshold::same_moment;
   for (const Work& work : history.requests) {
-    if (work.wire == Outcome::completed) last_served = std::max(last_served, work.ended);
+    if (work.ending == Outcome::completed) last_served = std::max(last_served, work.ended);
     if (work.sent < stop.drain) moment += threshold::per_connection;
   }
   std::vector<std::size_t> answers, losses;
   bool went_on = baseline.loses;
   for (std::size_t i = 0; i < fates_.size(); ++i) {
     const Work& work = history.requests[i];
-    if (fates_[i] <= Fate::swept) continue;
-    if (work.wire == Outcome::completed) {
+    if (fates_[i] <= RequestClass::swept) continue;
+    if (work.ending == Outcome::completed) {
       answers.push_back(i);
       continue;
     }
-    if (baseline.endless || history.name == Drill::frozen || work.unprocessed || work.ended >= stop.killed)
+    if (baseline.endless || history.name == DrillName::frozen || work.unprocessed ||
+        work.ended >= stop.killed)
       continue;
     const Time ended = std::min(work.ended, stop.exited);
     if (std::chrono::abs(ended - stop.drain) < moment && !baseline.loses) continue;
     if (!stop.was_read(work) && ended >= stop.open_until - moment) continue;
     losses.push_back(i);
     // A hold of ours may have run into one of the target's time-outs.
-    went_on |= work.hold != Hold::none || (ended < stop.exited && ended < last_served) ||
+    went_on |= work.hold != HoldKind::none || (ended < stop.exited && ended < last_served) ||
                ended < stop.exited - moment;
   }
   if (went_on) answers.insert(answers.end(), losses.begin(), losses.end());
   return answers;
 }
 
-void Case::compare_with_control() {
+void JudgedHistory::compare_with_control() {
   const std::vector<std::size_t> doubtful = in_need_of_control();
   if (!control_) {
-    for (const std::size_t i : doubtful) fates_[i] = Fate::pending;
+    for (const std::size_t i : doubtful) fates_[i] = RequestClass::pending;
     return;
   }
   std::set<Answer> statuses;
   std::set<bool> losses;  // Whether the response had begun.
   bool unmatched = false;
   for (const Work& work : control_->requests) {
-    if (work.wire == Outcome::completed) {
+    if (work.ending == Outcome::completed) {
       statuses.insert(answer_of(work));
       unmatched |= !work.body_matched && baseline.accepts_status(scenario, work);
-    } else if (work.wire != Outcome::timeout && !work.unprocessed) {
+    } else if (work.ending != Outcome::timeout && !work.unprocessed) {
       losses.insert(work.answered.has_value());
     }
   }
   for (const std::size_t i : doubtful) {
     const Work& work = history.requests[i];
     // Bodies has already learnt from the control what may vary.
-    const bool shown = work.wire != Outcome::completed            ? losses.contains(work.answered.has_value())
+    const bool shown = work.ending != Outcome::completed          ? losses.contains(work.answered.has_value())
                        : !baseline.accepts_status(scenario, work) ? statuses.contains(answer_of(work))
                                                                   : unmatched;
     if (shown) excuse(i, Excuse::without_signal);

@@ -9,7 +9,7 @@ namespace {
 /// A gRPC server that stops answers CANCELLED to the calls that its application had yet to take.
 bool is_unanswered(const Stop& stop, const Work& work) {
   if (stop.scenario.protocol != Protocol::grpc) return !work.answered;
-  return work.grpc_status == 1 || work.wire != Outcome::completed;
+  return work.grpc_status == 1 || work.ending != Outcome::completed;
 }
 
 /// Whether the target turned it down without starting on it.
@@ -31,12 +31,12 @@ bool died_unhandled(const History& history) {
 
 /// We kept the request from being whole, or gave up on it ourselves.
 bool unfinished(const Stop& stop, const Work& work) {
-  if (stop.history.name == Drill::stuck) return true;
-  if (work.ended < stop.felt) return work.hold != Hold::none || work.wire == Outcome::timeout;
-  if (stop.history.name == Drill::frozen)
+  if (stop.history.name == DrillName::stuck) return true;
+  if (work.ended < stop.felt) return work.hold != HoldKind::none || work.ending == Outcome::timeout;
+  if (stop.history.name == DrillName::frozen)
     return work.answered ? is_refusal(work) : !died_unhandled(stop.history);
-  if (work.hold == Hold::head && !work.answered) return stop.was_read(work);
-  return (work.hold == Hold::head || stop.has_invented_body(work)) && is_refusal(work) &&
+  if (work.hold == HoldKind::head && !work.answered) return stop.was_read(work);
+  return (work.hold == HoldKind::head || stop.has_invented_body(work)) && is_refusal(work) &&
          work.sent < stop.drain;
 }
 
@@ -50,7 +50,7 @@ bool hung_up_on(const Stop& stop, const Work& work) {
 
 /// It was sent as the listener closed, or as the server closed the idle connection that it went on.
 bool closing_race(const Stop& stop, const Work& work) {
-  if (!is_unanswered(stop, work) || work.unprocessed || stop.history.name == Drill::frozen) return false;
+  if (!is_unanswered(stop, work) || work.unprocessed || stop.history.name == DrillName::frozen) return false;
   if (work.reused && !stop.scenario.is_http2())
     return !work.settled && work.ended - work.sent <= threshold::closing_race && !hung_up_on(stop, work);
   const Time taken = stop.was_read(work) ? work.read.value_or(work.sent) : work.sent;
@@ -72,7 +72,7 @@ bool refused(const Stop& stop, const Work& work) {
 bool queued_after_stop(const Stop& stop, const Work& work) {
   if (!stop.is_late(work) || !stop.is_routed(work) || stop.is_within_lag(work)) return false;
   if (work.answered || stop.was_read(work)) return false;
-  if (!stop.history.witnessed) return !work.settled;
+  if (!stop.history.has_socket_evidence) return !work.settled;
   // A quick hang-up leaves no time to see the read, so it is no proof that there was none.
   return work.ended - work.sent >= stop.settling ||
          (!work.reused && work.ended >= stop.open_until - stop.settling);
@@ -81,18 +81,19 @@ bool queued_after_stop(const Stop& stop, const Work& work) {
 /// Production would not have had it waiting there: it stood behind our hold, or came after the traffic ends.
 bool our_queue(const Stop& stop, const Work& work) {
   const bool routed = stop.is_routed(work);
-  if (work.ended < stop.felt || (routed && work.hold == Hold::none)) return false;
+  if (work.ended < stop.felt || (routed && work.hold == HoldKind::none)) return false;
   // What we send during a pre-stop hook stands for long requests, and is owed an answer once it is taken.
   if (stop.is_late(work) && !routed)
-    return !work.settled || work.wire == Outcome::completed ||
+    return !work.settled || work.ending == Outcome::completed ||
            work.sent > stop.history.time_of(EventKind::signal);
   if (stop.is_late(work))
-    return stop.history.witnessed && !work.read && !work.unprocessed &&
+    return stop.history.has_socket_evidence && !work.read && !work.unprocessed &&
            work.ended - work.sent >= stop.settling;
   // The application first sees a request when its head is whole, and by then the traffic had ended.
-  if (is_declined(stop, work) || (work.hold == Hold::head && !routed)) return true;
+  if (is_declined(stop, work) || (work.hold == HoldKind::head && !routed)) return true;
   const bool never_started = !stop.was_read(work) || (work.read > stop.drain && !work.settled);
-  return stop.history.witnessed && stop.history.name != Drill::frozen && !work.answered && never_started;
+  return stop.history.has_socket_evidence && stop.history.name != DrillName::frozen && !work.answered &&
+         never_started;
 }
 
 /// Nothing had been done to the target yet.

@@ -22,7 +22,7 @@ std::vector<Finding> merge(const Recording& recording, const std::vector<Round>&
   for (const auto& [id, all] : by_id) {
     const auto* best = *std::ranges::max_element(
         all, {}, [](const Round::Shown* shown) { return std::pair(shown->severity, shown->fault.weight); });
-    std::set<Drill> drills;
+    std::set<DrillName> drills;
     std::set<int> repeats;
     for (const auto* shown : all) {
       drills.insert(shown->history->name);
@@ -54,9 +54,9 @@ std::string why_unproved(const Scenario& scenario, const Round& round) {
         show(idle_exit->longest()));
   if (scenario.is_worker()) {
     for (const auto& [history, assessment] : round.assessments)
-      if (history->name == Drill::jobs && !history->unstaged.empty() &&
+      if (history->name == DrillName::jobs && !history->setup_failure.empty() &&
           !history->event(EventKind::none_waiting))
-        return history->unstaged;
+        return history->setup_failure;
     return "No job outlived the signal for long enough to show a drain. Enqueue one that takes half a second "
            "or more.";
   }
@@ -81,18 +81,18 @@ std::string why_passed(const Scenario& scenario, const Round& round) {
                : "Its only faults are allowed ones.";
   const std::string signal = "SIG" + name_of(round.proof->signal);
   const std::string drain = show(round.drain_shown.value_or(0s));
-  if (round.baseline.endless && round.proof->name != Drill::reload)
+  if (round.baseline.endless && round.proof->name != DrillName::reload)
     return fmt::format("It ended its streams cleanly, within {} of {}.", drain, signal);
-  if (round.proof->name == Drill::routing || is_deploy(round.proof->name))
+  if (round.proof->name == DrillName::routing || is_deploy(round.proof->name))
     return fmt::format("No request of the {} drill was lost. The last completed {} into the {}.",
                        name_of(round.proof->name), drain,
-                       round.proof->name == Drill::reload ? "reload" : "stop");
+                       round.proof->name == DrillName::reload ? "reload" : "stop");
   return fmt::format("It finished work {} after {}. A longer drain is untested{}.", drain, signal,
                      scenario.is_worker() ? "" : ": --hold tries one");
 }
 
 void apply_expectation(Result& result) {
-  result.gate = result.verdict;
+  result.final_verdict = result.verdict;
   if (!result.scenario.expect) return;
   const Expectation& expect = *result.scenario.expect;
   if (expect.verdict && *expect.verdict != result.verdict)
@@ -109,11 +109,11 @@ void apply_expectation(Result& result) {
       result.unmet.push_back(fmt::format("expected the outcome {}, which no request had", name_of(outcome)));
 
   if (!result.error.empty())
-    result.gate = Verdict::inconclusive;
+    result.final_verdict = Verdict::inconclusive;
   else if (!result.unmet.empty())
-    result.gate = Verdict::fail;
+    result.final_verdict = Verdict::fail;
   else if (expect.verdict || !expect.findings.empty())
-    result.gate = Verdict::pass;
+    result.final_verdict = Verdict::pass;
 }
 
 JudgedDrill judged_copy(const History& history, const Round::Assessment& assessment) {
@@ -139,7 +139,7 @@ void explain_verdict(Result& result, const std::vector<Round>& rounds) {
           "Something went wrong only while instances ran side by side, so the drills were run again in turn. "
           "They may share a file; --jobs 1 saves the first try.");
     if (result.verdict == Verdict::pass && round.body_varies && !round.baseline.endless &&
-        !scenario.is_worker() && scenario.expect_body.empty())
+        !scenario.is_worker() && scenario.request().expect_body.empty())
       note(
           "The response body varies, so only its steady words and numbers were compared. --expect-body "
           "checks more.");

@@ -30,11 +30,11 @@ std::string model_of(const Scenario& scenario, Signal signal) {
 /// By default nginx tries the next server after a failed connect, and after any failure of an idempotent
 /// request.
 std::string retries_in(const Scenario& scenario, const JudgedDrill& rollout) {
-  const bool idempotent =
-      scenario.method != "POST" && scenario.method != "PATCH" && scenario.method != "LOCK";
+  const bool idempotent = scenario.request().method != "POST" && scenario.request().method != "PATCH" &&
+                          scenario.request().method != "LOCK";
   int failed = 0, hidden = 0, twice = 0;
   for (const Work& work : rollout.requests) {
-    if (work.wire != Outcome::bad_gateway) continue;
+    if (work.ending != Outcome::bad_gateway) continue;
     ++failed;
     hidden += work.unprocessed || idempotent;
     twice += !work.unprocessed && idempotent && work.read;
@@ -63,23 +63,25 @@ std::vector<std::string> notes_on(const Result& result) {
     if (history.exit && (scenario.platform != "process" || scenario.lag))
       add(model_of(scenario, history.signal));
     if (platform_named(scenario.platform).repeats_signal &&
-        !std::ranges::count(result.drills, Drill::twice, &JudgedDrill::name))
+        !std::ranges::count(result.drills, DrillName::twice, &JudgedDrill::name))
       add("This platform may repeat its signal, which was not tested: --drill all includes `twice`.");
-    if (history.name == Drill::rollout && history.unstaged.empty()) add(retries_in(scenario, history));
+    if (history.name == DrillName::rollout && history.setup_failure.empty())
+      add(retries_in(scenario, history));
     if (const Event* hook = history.event(EventKind::hook_ended);
         hook && !hook->detail.empty() && history.time_of(EventKind::exited) > hook->at)
       add("The signal followed a failed pre-stop hook, which " + hook->detail);
     if (scenario.is_worker() && history.event(EventKind::replaced))
       add("Jobs were followed until the replacement had emptied the queue; later redelivery was not watched "
           "for.");
-    if (!history.witnessed && !scenario.is_worker())
+    if (!history.has_socket_evidence && !scenario.is_worker())
       add("The target's sockets were out of sight, as on a remote or rootless engine or under gVisor, so "
           "nothing "
           "showed when it read a request. Work counted as in flight once it had been unanswered for " +
           show(threshold::settling_unseen) + ".");
   }
   if (!scenario.is_safe() && !scenario.is_worker() && sent > 0)
-    add(fmt::format("{} {} was sent {}.", scenario.method, scenario.path, count_of(sent, "time")));
+    add(fmt::format("{} {} was sent {}.", scenario.request().method, scenario.request().path,
+                    count_of(sent, "time")));
   return notes;
 }
 

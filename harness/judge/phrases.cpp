@@ -18,7 +18,7 @@ std::string label(const Work& work, const Ruling& ruling) {
 
 }  // namespace
 
-std::string tally(const Case& drill, const Requests& requests, bool with_excuses) {
+std::string tally(const JudgedHistory& drill, const Requests& requests, bool with_excuses) {
   std::map<std::pair<Outcome, std::string>, int> counts;
   for (const Work* work : requests) {
     Ruling ruling = drill.ruling(*work);
@@ -40,7 +40,7 @@ std::string some_of(const std::vector<std::string>& items) {
 
 std::string how_it_ended(const Exit& exit) { return exit.killed ? "was killed" : describe(exit); }
 
-std::string story_of(const Case& drill) {
+std::string story_of(const JudgedHistory& drill) {
   const auto& exit = drill.history.exit;
   const auto closed = drill.after_signal(EventKind::listener_closed);
   if (closed < 0s && closed)

@@ -9,14 +9,14 @@
 namespace stopdrill {
 namespace {
 
-bool had_arrivals(const Case& drill) {
+bool had_arrivals(const JudgedHistory& drill) {
   return std::ranges::any_of(drill.history.requests,
                              [&](const Work& work) { return work.sent > drill.stop.drain; });
 }
 
 /// A handler that blocks the event loop delays the exit too, which looks like a drain. It shows in requests
 /// that wait unread and are then lost.
-bool may_have_been_blocked(const Case& drill) {
+bool may_have_been_blocked(const JudgedHistory& drill) {
   const History& history = drill.history;
   const Baseline& baseline = drill.baseline;
   const Stop& stop = drill.stop;
@@ -28,7 +28,7 @@ bool may_have_been_blocked(const Case& drill) {
       ends.push_back(work.ended);
     } else if (work.ended >= stop.drain && !work.unprocessed) {
       queued |= work.sent < stop.drain;
-      lost_unread |= !stop.was_read(work) && work.wire != Outcome::completed && work.sent < stop.closed &&
+      lost_unread |= !stop.was_read(work) && work.ending != Outcome::completed && work.sent < stop.closed &&
                      (work.sent < stop.drain || work.ended - work.sent > stop.settling);
     }
   }
@@ -47,10 +47,10 @@ bool may_have_been_blocked(const Case& drill) {
 
 /// A stall of ours may have cost the last arrivals. It hides nothing if one of them outlived the listener all
 /// the same, or if our first look found the listener closed and the target still draining.
-bool was_blurred(const Case& drill) {
+bool was_blurred(const JudgedHistory& drill) {
   const auto stalled = drill.history.time_of(EventKind::stalled);
   const auto outlived_listener = [&](const Work& work) {
-    return work.sent > drill.stop.drain && work.wire == Outcome::completed &&
+    return work.sent > drill.stop.drain && work.ending == Outcome::completed &&
            work.ended - threshold::least_drain > drill.stop.closed;
   };
   // Where the listener is out of sight, a refusal is that first look.
@@ -62,13 +62,13 @@ bool was_blurred(const Case& drill) {
 
 /// A hold counts only if the request stayed unanswered until we released it.
 bool was_held(const Work& work) {
-  if (work.hold != Hold::body && work.hold != Hold::head) return true;
+  if (work.hold != HoldKind::body && work.hold != HoldKind::head) return true;
   return work.released && work.answered > work.released;
 }
 
 /// A timer ends a target as soon with work as without. So either work must complete after an idle target
 /// would have gone, or the wait before the exit must have grown with the work.
-bool exit_waited(const Case& drill, const IdleExit& idle_exit, Duration drain) {
+bool exit_waited(const JudgedHistory& drill, const IdleExit& idle_exit, Duration drain) {
   const Stop& stop = drill.stop;
   Time last = stop.drain;
   for (const Work& work : drill.history.requests)
@@ -86,43 +86,43 @@ bool exit_waited(const Case& drill, const IdleExit& idle_exit, Duration drain) {
 }
 
 /// Requests that went wrong with no signal. Those that a hold of ours provoked spoil only their own drill.
-Requests failed_anyway(const Case& drill) {
+Requests failed_anyway(const JudgedHistory& drill) {
   Requests failed = drill.with(Excuse::without_signal);
-  std::erase_if(failed, [](const Work* work) { return work->hold != Hold::none; });
+  std::erase_if(failed, [](const Work* work) { return work->hold != HoldKind::none; });
   return failed;
 }
 
 }  // namespace
 
-bool judged_by_exit(Drill drill) {
-  return drill == Drill::silent || drill == Drill::stuck || drill == Drill::startup;
+bool judged_by_exit(DrillName drill) {
+  return drill == DrillName::silent || drill == DrillName::stuck || drill == DrillName::startup;
 }
 
-std::string doubt_in(const Case& drill) {
+std::string doubt_in(const JudgedHistory& drill) {
   // The baseline speaks for itself, and a control only for the drills that it is compared with.
-  if (drill.history.name == Drill::quiet || drill.history.controls) return "";
+  if (drill.history.name == DrillName::quiet || drill.history.controls) return "";
   if (const Requests failed = failed_anyway(drill); !failed.empty())
     return fmt::format(
         "It gave {}, but does so with no signal too, so the shutdown may not be the cause. Lower -c, "
         "choose another --path{}.",
         tally(drill, failed, false),
-        failed[0]->wire == Outcome::completed ? ", or name the status in --expect-status" : "");
+        failed[0]->ending == Outcome::completed ? ", or name the status in --expect-status" : "");
   if (drill.overloaded)
     return "It was still draining when the grace period ended, but only because requests arrived faster than "
            "it can serve them. Lower -c, or choose a quicker --path.";
-  if (drill.has(Fate::unseen) && drill.has(Fate::good))
+  if (drill.has(RequestClass::unseen) && drill.has(RequestClass::good))
     return "Some requests were lost, and here nothing shows whether the server had read them. Run "
            "stopdrill on the engine's own machine, or give -c 1.";
   return "";
 }
 
-Proof proof_of(const Case& drill) {
+Proof proof_of(const JudgedHistory& drill) {
   const History& history = drill.history;
   const Stop& stop = drill.stop;
-  if (!history.unstaged.empty()) return {.lack = history.unstaged};
+  if (!history.setup_failure.empty()) return {.lack = history.setup_failure};
   if (stop.drain == Stop::never) return {};
   if (was_blurred(drill)) return {.lack = "the machine was too busy to keep requests arriving"};
-  if (history.name == Drill::frozen) return {.lack = "a frozen target can only be shown to fail"};
+  if (history.name == DrillName::frozen) return {.lack = "a frozen target can only be shown to fail"};
   const auto was_settled = [&](const Work* work) { return work->settled && work->ended >= stop.drain; };
   if (std::ranges::any_of(drill.with(Excuse::unfinished), was_settled))
     return {.lack = "it declined an unfinished request, which is allowed"};
@@ -130,7 +130,7 @@ Proof proof_of(const Case& drill) {
     return {.lack = "it lost requests that came after the platform's traffic had ended"};
   if (!drill.with(Excuse::without_signal).empty()) return {.lack = "the same happens with no signal"};
 
-  const bool spans_hook = history.name == Drill::routing || history.name == Drill::rollout;
+  const bool spans_hook = history.name == DrillName::routing || history.name == DrillName::rollout;
   const bool through_lag = spans_hook && drill.scenario.routing_lag() > 0s;
   const Time began = spans_hook ? stop.began : stop.drain;
   // Measured from after the signal was sent to before the exit, so no delay of ours can lengthen it.
@@ -140,11 +140,11 @@ Proof proof_of(const Case& drill) {
   std::optional<Duration> longest;
   bool held = false;
   for (const Work& work : history.requests) {
-    const bool open = history.witnessed ? work.read && *work.read <= began : work.sent < began;
+    const bool open = history.has_socket_evidence ? work.read && *work.read <= began : work.sent < began;
     if (!(open || through_lag) || work.ended < began || work.by_replacement) continue;
     if (drill.ruling(work).outcome != Outcome::completed || !was_held(work)) continue;
     longest = std::max(longest.value_or(0s), std::min(work.ended, stop.exited) - from);
-    held |= work.hold != Hold::none;
+    held |= work.hold != HoldKind::none;
   }
   if (!longest) return {.lack = "no work that was in flight at the signal completed"};
   if (drill.baseline.endless) return {longest};

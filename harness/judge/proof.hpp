@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/fate.hpp"
+#include "judge/judged_history.hpp"
 
 namespace stopdrill {
 
@@ -10,12 +10,12 @@ struct Proof {
   std::string lack;               ///< Otherwise why not, as a clause.
   bool may_be_timer = false;      ///< All that lacks is work which outlasts the exit of an idle target.
 };
-Proof proof_of(const Case& drill);
+Proof proof_of(const JudgedHistory& drill);
 
 /// Why the drill forbids a pass though it shows no fault, and what would settle it; else empty.
-std::string doubt_in(const Case& drill);
+std::string doubt_in(const JudgedHistory& drill);
 
 /// Whether the drill asks only for a normal exit in time.
-bool judged_by_exit(Drill drill);
+bool judged_by_exit(DrillName drill);
 
 }  // namespace stopdrill

@@ -20,7 +20,7 @@ const History* find(Histories histories, Test test) {
 /// Its second try, if it had one.
 const History* quiet_in(Histories histories) {
   return find(histories, [&](const History& one) {
-    return one.name == Drill::quiet && !SecondTries::of(one, histories);
+    return one.name == DrillName::quiet && !SecondTries::of(one, histories);
   });
 }
 
@@ -38,7 +38,7 @@ Severity severity_of(const Scenario& scenario, const History& history, const Fau
   if (std::ranges::count(scenario.allow, id)) return Severity::warning;
   if (scenario.strict) return Severity::error;
   // Many servers take a second signal as "quit now", on purpose.
-  const bool forced = history.name == Drill::twice && !platform_named(scenario.platform).repeats_signal &&
+  const bool forced = history.name == DrillName::twice && !platform_named(scenario.platform).repeats_signal &&
                       (is_loss(id) || id == backlog_reset || id == crashed || id == cleanup_failed);
   return forced ? Severity::warning : fault.severity.value_or(entry(id).severity);
 }
@@ -65,7 +65,7 @@ class Assessor {
         shown.fault = {FindingId::dependency_closed};
         shown.severity = severity_of(scenario_, *shown.history, shown.fault);
       }
-    for (const Case& drill : cases_) assess(drill);
+    for (const JudgedHistory& drill : cases_) assess(drill);
     conclude();
     return std::move(round_);
   }
@@ -73,27 +73,27 @@ class Assessor {
  private:
   /// Finds a history's faults and doubts, and asks for what would settle them.
   void examine(const History& history) {
-    const Order control{.name = Drill::control,
-                        .repeat = history.repeat,
-                        .signal = history.signal,
-                        .longer = history.longer,
-                        .controls = traffic_of(history)};
-    const Case& drill =
+    const DrillSpec control{.name = DrillName::control,
+                            .repeat = history.repeat,
+                            .signal = history.signal,
+                            .longer = history.longer,
+                            .controls = traffic_of(history)};
+    const JudgedHistory& drill =
         cases_.emplace_back(scenario_, round_.baseline, bodies_, history,
-                            find(histories_, [&](const Order& one) { return one == control; }));
+                            find(histories_, [&](const DrillSpec& one) { return one == control; }));
     Faults faults;
     for (const auto check : {check_requests, check_exit, check_jobs}) check(drill, faults);
     for (Fault& fault : faults) {
       const Severity severity = severity_of(scenario_, history, fault);
       round_.faults.push_back({&history, std::move(fault), severity});
     }
-    if (drill.has(Fate::pending)) round_.want(control);
+    if (drill.has(RequestClass::pending)) round_.want(control);
 
     if (SecondTries::of(history, histories_)) return;
     if (auto doubt = doubt_in(drill); !doubt.empty()) round_.doubts.push_back(std::move(doubt));
     // Instances that share a file or a lock fail requests before any signal.
     const auto is_server_error = [&](const Work* work) {
-      return work->ended < drill.stop.felt && (work->wire != Outcome::completed || work->status >= 500);
+      return work->ended < drill.stop.felt && (work->ending != Outcome::completed || work->status >= 500);
     };
     if (!history.alone && !history.controls &&
         std::ranges::any_of(drill.with(Excuse::without_signal), is_server_error))
@@ -108,20 +108,20 @@ class Assessor {
   bool may_prove(const History& history) const {
     const auto& chosen = scenario_.drills;
     const bool has_handler =
-        scenario_.all_drills || chosen.empty() || std::ranges::count(chosen, Drill::handler);
-    return !has_handler || (history.name != Drill::keepalive && history.name != Drill::routing);
+        scenario_.all_drills || chosen.empty() || std::ranges::count(chosen, DrillName::handler);
+    return !has_handler || (history.name != DrillName::keepalive && history.name != DrillName::routing);
   }
 
-  void assess(const Case& drill) {
+  void assess(const JudgedHistory& drill) {
     const History& history = drill.history;
     Round::Assessment& assessment = round_.assessments[&history];
     for (const Work& work : history.requests) assessment.rulings.push_back(drill.ruling(work));
-    for (const Work* work : drill.with(Fate::pending))
-      if (work->wire == Outcome::completed && work->length < round_.baseline.length)
+    for (const Work* work : drill.with(RequestClass::pending))
+      if (work->ending == Outcome::completed && work->length < round_.baseline.length)
         assessment.short_lengths.push_back(work->length);
 
     Proof proof = proof_of(drill);
-    if (drill.has(Fate::pending)) proof = {};
+    if (drill.has(RequestClass::pending)) proof = {};
     const auto withdrawn = tries_.withdrawn.find(&history);
     const bool in_doubt = withdrawn != tries_.withdrawn.end();
     if (in_doubt) {
@@ -130,17 +130,17 @@ class Assessor {
       if (SecondTries::of(history, histories_) || !proof.drain) proof = {.lack = withdrawn->second.why};
     }
     const bool needs_no_proof =
-        history.name == Drill::quiet || history.controls || judged_by_exit(history.name);
+        history.name == DrillName::quiet || history.controls || judged_by_exit(history.name);
     if (!needs_no_proof && may_prove(history)) {
       assessment.drain_shown = proof.drain;
       assessment.may_be_timer = proof.may_be_timer;
     }
-    const bool idle_tested = history.name == Drill::keepalive &&
+    const bool idle_tested = history.name == DrillName::keepalive &&
                              std::ranges::none_of(drill.with(Excuse::unfinished), [&](const Work* work) {
                                return work->ended >= drill.stop.drain;
                              });
     const bool reached =
-        history.unstaged.empty() && (proof.drain || (!in_doubt && (needs_no_proof || idle_tested)));
+        history.setup_failure.empty() && (proof.drain || (!in_doubt && (needs_no_proof || idle_tested)));
 
     Mark& mark = assessment.mark = reached ? Mark::ok : Mark::unproved;
     for (const Round::Shown& shown : round_.faults) {
@@ -157,10 +157,10 @@ class Assessor {
 
   void conclude() {
     const auto& chosen = scenario_.drills;
-    const auto ended_in_time = [&](Drill drill) {
-      return drill == Drill::quiet || (judged_by_exit(drill) && find(histories_, [&](const History& one) {
-                                         return one.name == drill && one.exit;
-                                       }));
+    const auto ended_in_time = [&](DrillName drill) {
+      return drill == DrillName::quiet || (judged_by_exit(drill) && find(histories_, [&](const History& one) {
+                                             return one.name == drill && one.exit;
+                                           }));
     };
     const bool exits_only = !scenario_.all_drills && std::ranges::any_of(chosen, judged_by_exit) &&
                             std::ranges::all_of(chosen, ended_in_time);
@@ -178,7 +178,7 @@ class Assessor {
   Round round_;
   const Bodies bodies_;
   SecondTries tries_;
-  std::deque<Case> cases_;
+  std::deque<JudgedHistory> cases_;
 };
 
 }  // namespace
@@ -187,7 +187,7 @@ Round Round::of(const Scenario& scenario, std::span<const History* const> histor
   return Assessor(scenario, histories).run();
 }
 
-void Round::want(const Order& order) {
+void Round::want(const DrillSpec& order) {
   if (!std::ranges::count(wanted, order)) wanted.push_back(order);
 }
 

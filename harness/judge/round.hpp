@@ -31,7 +31,7 @@ struct Round {
   std::map<const History*, Assessment> assessments;
   std::vector<Shown> faults;
   /// Controls and second tries that must run before something seen can be reported.
-  std::vector<Order> wanted;
+  std::vector<DrillSpec> wanted;
   /// Why it cannot pass whatever else it shows.
   std::vector<std::string> doubts;
   /// The drill that shows the longest drain.
@@ -48,7 +48,7 @@ struct Round {
 
   static Round of(const Scenario& scenario, std::span<const History* const> histories);
 
-  void want(const Order& order);
+  void want(const DrillSpec& order);
 };
 
 }  // namespace stopdrill

@@ -5,15 +5,15 @@
 namespace stopdrill {
 
 const History* SecondTries::of(const History& history, std::span<const History* const> histories) {
-  Order order = history;
+  DrillSpec order = history;
   order.again = true;
-  const auto found = std::ranges::find_if(histories, [&](const Order* one) { return *one == order; });
+  const auto found = std::ranges::find_if(histories, [&](const DrillSpec* one) { return *one == order; });
   return found == histories.end() || *found == &history ? nullptr : *found;
 }
 
 bool SecondTries::was_tried_again(const History& history) {
   if (history.again || of(history, histories_)) return true;
-  Order order = history;
+  DrillSpec order = history;
   order.again = true;
   round_.want(order);
   return false;
@@ -42,11 +42,11 @@ void SecondTries::forgive_early_signals() {
   const auto uptime = [](const History& one) {
     return one.time_of(EventKind::signal).value_or(0s) - one.time_of(EventKind::ready).value_or(0s);
   };
-  const auto quiet = std::ranges::find(histories_, Drill::quiet, &History::name);
+  const auto quiet = std::ranges::find(histories_, DrillName::quiet, &History::name);
   if (quiet == histories_.end() || (*quiet)->exit.value_or(Exit()).code != 0) return;
   const auto died_early = [&](const Round::Shown& shown) {
     const History& history = *shown.history;
-    return history.exit && history.exit->signal == history.signal && history.name != Drill::twice &&
+    return history.exit && history.exit->signal == history.signal && history.name != DrillName::twice &&
            !history.again && shown.severity == Severity::error &&
            uptime(history) <= uptime(**quiet) - threshold::same_moment;
   };

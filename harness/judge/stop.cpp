@@ -49,13 +49,13 @@ bool Stop::was_read(const Work& work) const {
 }
 
 bool Stop::is_under_way(const Work& work) const {
-  return work.hold != Hold::head && !has_invented_body(work) && work.read && work.ended >= drain &&
+  return work.hold != HoldKind::head && !has_invented_body(work) && work.read && work.ended >= drain &&
          *work.read <= drain - settling;
 }
 
 bool Stop::has_invented_body(const Work& work) const {
-  return work.hold == Hold::body && scenario.protocol != Protocol::grpc &&
-         (!scenario.data || scenario.data->empty());
+  return work.hold == HoldKind::body && scenario.protocol != Protocol::grpc &&
+         (!scenario.request().data || scenario.request().data->empty());
 }
 
 }  // namespace stopdrill

@@ -6,14 +6,14 @@
 
 namespace stopdrill {
 
-std::string summary_of(const Case& drill, Mark mark, const Proof& proof) {
+std::string summary_of(const JudgedHistory& drill, Mark mark, const Proof& proof) {
   const History& history = drill.history;
   if (history.controls)
     return fmt::format("{} as in {}, with no signal", count_of(history.requests.size(), "request"),
                        name_of(*history.controls));
-  if (!history.unstaged.empty()) return history.unstaged;
+  if (!history.setup_failure.empty()) return history.setup_failure;
 
-  const bool spans_hook = history.name == Drill::routing || history.name == Drill::rollout;
+  const bool spans_hook = history.name == DrillName::routing || history.name == DrillName::rollout;
   const Time from = spans_hook ? drill.stop.began : drill.stop.drain;
   Requests in_flight, others;
   bool lost = false;

@@ -5,6 +5,6 @@
 namespace stopdrill {
 
 /// A drill in one line, with the mark that it got.
-std::string summary_of(const Case& drill, Mark mark, const Proof& proof);
+std::string summary_of(const JudgedHistory& drill, Mark mark, const Proof& proof);
 
 }  // namespace stopdrill

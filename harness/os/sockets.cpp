@@ -18,7 +18,7 @@ bool Socket::is_bound_to(std::string_view path) const {
   return local.is_unix() && !bound.empty() && path.ends_with(bound);
 }
 
-void Sockets::clear_remains(int port) {
+void Sockets::clear_time_wait(int port) {
   refresh();
   for (const Socket& remnant : remains(port)) {
     if (!remnant.local.is_loopback()) continue;

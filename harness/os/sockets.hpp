@@ -56,7 +56,7 @@ class Sockets {
   bool has_read(int fd, const Address& server);
   /// Clears what loopback connections have left on a port whose listener has gone. For a minute that would
   /// keep a server without SO_REUSEADDR from binding it again.
-  void clear_remains(int port);
+  void clear_time_wait(int port);
 
  private:
   static bool proc_gives_evidence();

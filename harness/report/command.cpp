@@ -102,14 +102,16 @@ std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
   options.add("user", target.user);
   options.add("workdir", target.workdir);
 
-  changed("path", &Scenario::path);
-  if (scenario.method != (scenario.data ? "POST" : "GET")) options.add("request", scenario.method);
-  options.add("header", scenario.headers);
-  if (scenario.data)
-    options.text +=
-        " \\\n  --data " + shell.word(scenario.data_file.empty() ? *scenario.data : "@" + scenario.data_file);
-  options.add("expect-status", scenario.expect_status);
-  options.add("expect-body", scenario.expect_body);
+  if (scenario.request().path != "/") options.add("path", scenario.request().path);
+  if (scenario.request().method != (scenario.request().data ? "POST" : "GET"))
+    options.add("request", scenario.request().method);
+  options.add("header", scenario.request().headers);
+  if (scenario.request().data)
+    options.text += " \\\n  --data " + shell.word(scenario.request().data_file.empty()
+                                                      ? *scenario.request().data
+                                                      : "@" + scenario.request().data_file);
+  options.add("expect-status", scenario.request().expect_status);
+  options.add("expect-body", scenario.request().expect_body);
   options.add("timeout", scenario.timeout);
   changed("concurrency", &Scenario::concurrency);
   // A manifest has defaults of its own for the protocol and the platform.

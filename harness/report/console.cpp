@@ -27,7 +27,7 @@ constexpr const char* spinner[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "�
 
 struct Wait {
   std::string scenario;  ///< As given: it only tells waits apart.
-  Order drill;
+  DrillSpec drill;
   std::string who;
   std::string what;
   Clock::time_point since = Clock::now();
@@ -131,7 +131,7 @@ void Console::notice(const Scenario& scenario, const std::string& text) {
   progress_->print(wrapped("", progress_->secrets.mask(line), 2));
 }
 
-void Console::waiting(const Scenario& scenario, const Order& drill, const std::string& what) {
+void Console::waiting(const Scenario& scenario, const DrillSpec& drill, const std::string& what) {
   ended(scenario, drill);
   const std::scoped_lock lock(progress_->mutex);
   const std::string who = (progress_->scenarios > 1 ? scenario.name + ", " : "") + label_of(scenario, drill);
@@ -140,7 +140,7 @@ void Console::waiting(const Scenario& scenario, const Order& drill, const std::s
   progress_->print("");
 }
 
-void Console::ended(const Scenario& scenario, const Order& drill) {
+void Console::ended(const Scenario& scenario, const DrillSpec& drill) {
   const std::scoped_lock lock(progress_->mutex);
   std::erase_if(progress_->waits,
                 [&](const Wait& wait) { return wait.drill == drill && wait.scenario == scenario.name; });

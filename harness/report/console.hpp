@@ -19,8 +19,8 @@ class Console : public Observer {
 
   // These mask what they show, and never wait for the output.
   void notice(const Scenario& scenario, const std::string& text) override;
-  void waiting(const Scenario& scenario, const Order& drill, const std::string& what) override;
-  void ended(const Scenario& scenario, const Order& drill) override;
+  void waiting(const Scenario& scenario, const DrillSpec& drill, const std::string& what) override;
+  void ended(const Scenario& scenario, const DrillSpec& drill) override;
   void finished(std::size_t index, const Result& result) override;
 
   /// Ends the progress and prints the report of a run whose secrets are masked.

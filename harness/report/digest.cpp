@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t lines_shown = 10;
 
-auto place_of(const Scenario& scenario, const Order& order) {
+auto place_of(const Scenario& scenario, const DrillSpec& order) {
   const auto signal = std::ranges::find(scenario.signals, order.signal) - scenario.signals.begin();
   return std::tuple(order.controls.value_or(order.name), signal, order.at, order.name, order.longer,
                     order.attempt, order.again);
@@ -41,7 +41,7 @@ std::vector<DrillRow> drill_rows(const Result& result) {
   return rows;
 }
 
-std::string label_of(const Scenario& scenario, const Order& order) {
+std::string label_of(const Scenario& scenario, const DrillSpec& order) {
   std::string label = name_of(order.controls.value_or(order.name));
   if (scenario.signals.size() > 1) label += " " + name_of(order.signal);
   if (order.at) label += " at " + show(*order.at);
@@ -51,10 +51,10 @@ std::string label_of(const Scenario& scenario, const Order& order) {
   return order.again ? label + " again" : label;
 }
 
-bool confirms(const Order& order) { return order.again || order.name == Drill::control; }
+bool confirms(const DrillSpec& order) { return order.again || order.name == DrillName::control; }
 
 const JudgedDrill* witness_of(const Result& result, const Finding& finding) {
-  return finding.witness < result.drills.size() ? &result.drills[finding.witness] : nullptr;
+  return finding.drill_index < result.drills.size() ? &result.drills[finding.drill_index] : nullptr;
 }
 
 const JudgedDrill* main_drill(const Result& result) {

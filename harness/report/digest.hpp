@@ -25,10 +25,10 @@ struct DrillRow {
 std::vector<DrillRow> drill_rows(const Result& result);
 
 /// `handler`, and whatever tells it from the scenario's other drills: `handler INT at 50 ms`.
-std::string label_of(const Scenario& scenario, const Order& order);
+std::string label_of(const Scenario& scenario, const DrillSpec& order);
 
 /// A control, or a second try.
-bool confirms(const Order& order);
+bool confirms(const DrillSpec& order);
 
 const JudgedDrill* witness_of(const Result& result, const Finding& finding);
 

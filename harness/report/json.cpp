@@ -24,7 +24,13 @@ constexpr const char* unit() {
 
 template <class T, class Holder>
 std::string key_of(const char* name, T Holder::*) {
-  return std::string(name) + unit<T>();
+  static const std::map<std::string_view, std::string> keys{{"ending", "wire"},
+                                                            {"final_verdict", "gate"},
+                                                            {"has_socket_evidence", "witnessed"},
+                                                            {"setup_failure", "unstaged"},
+                                                            {"drill_index", "witness"},
+                                                            {"normalized_digest", "wording"}};
+  return keys.contains(name) ? keys.at(name) : std::string(name) + unit<T>();
 }
 
 /// Records that come by the thousand, or are small, take one line each.
@@ -71,8 +77,11 @@ class Writer {
     enclose("{}", !one_line<T>, [&] {
       if constexpr (std::is_same_v<T, Run>) member("schema", schema);
       if constexpr (std::is_same_v<T, Result>) member("name", record.scenario.name);
+      if constexpr (std::is_same_v<T, Scenario>)
+        for_each_field<Request>([&](auto field) { member(field.name, record.request().*field.pointer); });
       for_each_field<T>([&](auto field) {
         const auto& value = record.*field.pointer;
+        if (field.name == std::string_view("requests") && std::is_same_v<T, Scenario>) return;
         if (!unremarkable(record, value, field.pointer)) member(key_of(field.name, field.pointer), value);
       });
       if constexpr (std::is_same_v<T, JudgedDrill>) totals(record);
@@ -153,6 +162,7 @@ void read(const json& from, T& value) {
   } else if constexpr (Record<T>) {
     const auto& members = from.get_ref<const json::object_t&>();
     if constexpr (std::is_same_v<T, Result>) value.scenario.name = from.value("name", "");
+    if constexpr (std::is_same_v<T, Scenario>) read(from, value.request());
     for_each_field<T>([&](auto field) {
       const auto found = members.find(key_of(field.name, field.pointer));
       if (found != members.end()) read(found->second, value.*field.pointer);

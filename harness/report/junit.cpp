@@ -64,9 +64,9 @@ Suite suite_of(const Result& result) {
   // An error and not a skip: dashboards show a skip as green.
   if (!result.error.empty())
     suite.cases.push_back({"run", {}, "error", "cannot-run", result.error, result.error_log});
-  else if (result.gate == Verdict::inconclusive)
+  else if (result.final_verdict == Verdict::inconclusive)
     suite.cases.push_back({"verdict", {}, "error", "inconclusive", result.reason, remarks(result)});
-  else if (result.gate == Verdict::fail && !failed)
+  else if (result.final_verdict == Verdict::fail && !failed)
     suite.cases.push_back({result.scenario.expect ? "expect" : "verdict",
                            {},
                            "failure",

@@ -90,7 +90,8 @@ std::vector<TimelineLane> target_lanes(const JudgedDrill& history) {
         {});
     lanes.back().from = lanes.back().to;
   }
-  if (const auto ended = history.time_of(EventKind::routing_ended); ended && history.name == Drill::routing)
+  if (const auto ended = history.time_of(EventKind::routing_ended);
+      ended && history.name == DrillName::routing)
     add("routing", "ended", *ended - origin, {});
   for (const auto& [kind, lane, label, tone] : milestones) {
     const auto at = history.time_of(kind);

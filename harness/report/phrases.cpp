@@ -33,7 +33,7 @@ std::string_view word_for(Mark mark) {
   return mark == Mark::fail ? "FAIL" : mark == Mark::warn ? "warn" : mark == Mark::ok ? "ok" : "-";
 }
 
-Standing standing(const Result& result) { return standing(result.gate, !result.error.empty()); }
+Standing standing(const Result& result) { return standing(result.final_verdict, !result.error.empty()); }
 
 Standing standing(const Run& run) {
   if (run.interrupted) return Standing::interrupted;
@@ -67,7 +67,8 @@ std::string gist(const Result& result) {
 
 std::string subject(const Result& result) {
   const Scenario& scenario = result.scenario;
-  std::string text = scenario.is_worker() ? "Jobs" : scenario.method + " " + scenario.path;
+  std::string text =
+      scenario.is_worker() ? "Jobs" : scenario.request().method + " " + scenario.request().path;
   if (scenario.protocol != Protocol::http) text += " over " + name_of(scenario.protocol);
   const JudgedDrill* history = telling_drill(result);
   if (!history && !result.drills.empty()) history = &result.drills.front();

@@ -23,7 +23,7 @@ Duration latency_of(const Result& result) {
   std::optional<Duration> least;
   for (const JudgedDrill& history : result.drills)
     for (const JudgedWork& work : history.requests)
-      if (history.name == Drill::quiet)
+      if (history.name == DrillName::quiet)
         least = std::min(least.value_or(Duration::max()), work.ended - work.sent);
   return least.value_or(0s);
 }
@@ -31,9 +31,9 @@ Duration latency_of(const Result& result) {
 std::optional<Reenactment> lose(const JudgedDrill& history, const JudgedWork& work, Duration latency) {
   const Time signal = history.time_of(EventKind::signal).value_or(0s);
   const Duration cut = work.ended - signal;
-  if (work.hold == Hold::body && work.sent <= signal)
+  if (work.hold == HoldKind::body && work.sent <= signal)
     return {{&history, &work, -head_start, head_start + cut + 200ms}};
-  if (work.hold != Hold::none || latency < least_latency || !work.read) return {};
+  if (work.hold != HoldKind::none || latency < least_latency || !work.read) return {};
   if (work.sent > signal) return {{&history, &work, std::max(cut - latency / 2, 0us)}};
   return {{&history, &work, -std::clamp((latency - cut) / 2, least_latency / 2, head_start)}};
 }
@@ -55,10 +55,10 @@ std::optional<Reenactment> reenactment_of(const Result& result) {
   for (const DrillRow& row : drill_rows(result)) {
     const JudgedDrill& history = *row.worst;
     if (history.mark != Mark::fail || !loses) continue;
-    if (history.name == Drill::quiet && ends_badly && !idle) idle = {&history};
+    if (history.name == DrillName::quiet && ends_badly && !idle) idle = {&history};
     // A shell keeps the grace period too roughly to aim a request at its end.
     if (idle && found(FindingId::killed)) break;
-    if (history.name != Drill::handler && history.name != Drill::upload) continue;
+    if (history.name != DrillName::handler && history.name != DrillName::upload) continue;
     for (const JudgedWork& work : history.requests)
       if (const auto plan = work.lost ? lose(history, work, latency) : std::nullopt) return plan;
   }

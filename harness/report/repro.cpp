@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "history/nginx_config.hpp"
+#include "proxy/nginx_config.hpp"
 #include "report/command.hpp"
 #include "report/formats.hpp"
 #include "report/layout.hpp"
@@ -95,16 +95,17 @@ struct Endpoint {
 /// The line that sends the request in the background.
 std::string request(const Scenario& scenario, const Reenactment& plan, const std::string& url, Shell& shell) {
   // On standard error curl writes a byte at a time, which would mix with what the shell says of the target.
-  const std::string ask = fmt::format("ask --stderr - -w 'HTTP status %{{http_code}}\\n' {}",
-                                      scenario.method == "HEAD" ? "-I" : "-X " + shell.word(scenario.method));
-  const std::string body = scenario.data_file.empty()
-                               ? "printf %s " + shell.word(scenario.data.value_or("xx"))
-                               : "cat -- " + shell.word(scenario.data_file);
-  if (plan.work->hold != Hold::body)
-    return scenario.data ? fmt::format("    {} | {} --data-binary @- {} &\n", body, ask, url)
-                         : fmt::format("    {} {} &\n", ask, url);
+  const std::string ask =
+      fmt::format("ask --stderr - -w 'HTTP status %{{http_code}}\\n' {}",
+                  scenario.request().method == "HEAD" ? "-I" : "-X " + shell.word(scenario.request().method));
+  const std::string body = scenario.request().data_file.empty()
+                               ? "printf %s " + shell.word(scenario.request().data.value_or("xx"))
+                               : "cat -- " + shell.word(scenario.request().data_file);
+  if (plan.work->hold != HoldKind::body)
+    return scenario.request().data ? fmt::format("    {} | {} --data-binary @- {} &\n", body, ask, url)
+                                   : fmt::format("    {} {} &\n", ask, url);
   const auto is_type = [](const std::string& header) { return boost::istarts_with(header, "content-type:"); };
-  const bool typed = !scenario.data || std::ranges::any_of(scenario.headers, is_type);
+  const bool typed = !scenario.request().data || std::ranges::any_of(scenario.request().headers, is_type);
   return fmt::format(R"sh(    # Holding back the body keeps the request in flight.
     body() {{ {}; }}
     {{ body | head -c 1; {}; body | tail -c +2; }} |
@@ -130,7 +131,7 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
   const std::string front = "127.0.0.1:{port1}";
 
   std::string headers, environment = "env PORT=\"$port\"", setup;
-  for (const std::string& header : scenario.headers) headers += " -H " + shell.word(header);
+  for (const std::string& header : scenario.request().headers) headers += " -H " + shell.word(header);
   for (const auto& [name, value] : target.env)
     environment += " " + shell.word(fmt::format("{}={}", name, value));
   if (!target.cwd.empty()) setup += "cd " + shell.word(target.cwd) + " || exit\n";
@@ -144,8 +145,8 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
 
   std::string steps = "    send " + name_of(plan.history->signal) + "\n";
   if (plan.work) {
-    const std::string url =
-        proxied ? shell.word("http://" + front + scenario.path) : endpoint.url(scenario.path, shell);
+    const std::string url = proxied ? shell.word("http://" + front + scenario.request().path)
+                                    : endpoint.url(scenario.request().path, shell);
     const std::string ask = request(scenario, plan, url, shell);
     const std::string pause = "    " + sleep_for(std::chrono::abs(plan.start)) + "\n";
     steps = plan.start < 0s ? ask + pause + steps : steps + pause + ask;
@@ -165,7 +166,7 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
 
 /// The first to fail the gate, or else the first whose failure was expected.
 const Result* first_failure(const Run& run) {
-  for (const auto verdict : {&Result::gate, &Result::verdict})
+  for (const auto verdict : {&Result::final_verdict, &Result::verdict})
     if (const auto found = std::ranges::find(run.scenarios, Verdict::fail, verdict);
         found != run.scenarios.end())
       return &*found;

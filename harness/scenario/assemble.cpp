@@ -23,8 +23,8 @@ std::string default_name(const Scenario& scenario) {
 bool names_tmp_later(const Scenario& scenario) {
   const auto names_tmp = [](const std::string& text) { return text.find("{tmp}") != text.npos; };
   return std::ranges::any_of(scenario.pre_stop.command, names_tmp) || names_tmp(scenario.after) ||
-         names_tmp(scenario.path) || std::ranges::any_of(scenario.headers, names_tmp) ||
-         (scenario.data && names_tmp(*scenario.data));
+         names_tmp(scenario.request().path) || std::ranges::any_of(scenario.request().headers, names_tmp) ||
+         (scenario.request().data && names_tmp(*scenario.request().data));
 }
 
 void fill_defaults(Scenario& scenario, const Settings& settings) {
@@ -34,8 +34,9 @@ void fill_defaults(Scenario& scenario, const Settings& settings) {
     scenario.platform = "docker";
   scenario.target.mounts_tmp = !scenario.target.image.empty() && names_tmp_later(scenario);
   // A WebSocket's data is a message, not the body of its handshake.
-  const bool has_body = scenario.protocol == grpc || (scenario.data && scenario.protocol != websocket);
-  if (has_body && !settings.find("request")) scenario.method = "POST";
+  const bool has_body =
+      scenario.protocol == grpc || (scenario.request().data && scenario.protocol != websocket);
+  if (has_body && !settings.find("request")) scenario.request().method = "POST";
   if (scenario.protocol == https || scenario.protocol == h2 || !scenario.cacert.empty() ||
       !scenario.cert.empty())
     scenario.tls = true;

@@ -9,8 +9,8 @@ namespace stopdrill {
 namespace {
 
 /// Why a drill that the user named cannot run, or "".
-std::string obstacle(Drill drill, const Scenario& scenario) {
-  using enum Drill;
+std::string obstacle(DrillName drill, const Scenario& scenario) {
+  using enum DrillName;
   if (drill == jobs)
     return scenario.is_worker() ? "" : "needs a worker: give --enqueue, --job-started and --job-done";
   if (drill == quiet || drill == twice || drill == startup) return "";
@@ -43,12 +43,13 @@ void check_target(const Scenario& scenario, const Settings& settings) {
 }
 
 void check_request(const Scenario& scenario, const Settings& settings) {
-  if (scenario.method == "HEAD" && scenario.data) throw settings.error("data", "a HEAD request has no body");
-  if (scenario.protocol == Protocol::websocket && scenario.method != "GET")
+  if (scenario.request().method == "HEAD" && scenario.request().data)
+    throw settings.error("data", "a HEAD request has no body");
+  if (scenario.protocol == Protocol::websocket && scenario.request().method != "GET")
     throw settings.error("request", "a WebSocket is always opened with GET");
   if (scenario.protocol != Protocol::grpc) return;
-  if (scenario.method != "POST") throw settings.error("request", "a gRPC call is always a POST");
-  if (std::ranges::count(scenario.path, '/') < 2 || scenario.path.ends_with('/'))
+  if (scenario.request().method != "POST") throw settings.error("request", "a gRPC call is always a POST");
+  if (std::ranges::count(scenario.request().path, '/') < 2 || scenario.request().path.ends_with('/'))
     throw settings.error("protocol", "grpc needs --path /package.Service/Method");
 }
 
@@ -84,7 +85,7 @@ void check_drills(const Scenario& scenario, const Settings& settings) {
   if (scenario.hold && *scenario.hold >= scenario.grace_period())
     throw settings.error("hold", "must be shorter than the grace period of " + show(scenario.grace_period()) +
                                      ", or even a correct target is killed");
-  for (const Drill drill : scenario.drills)
+  for (const DrillName drill : scenario.drills)
     if (const std::string why = obstacle(drill, scenario); !why.empty())
       throw settings.error("drill", "'" + name_of(drill) + "' " + why);
 }

@@ -39,8 +39,8 @@ std::vector<SignalStep> schedule_of(const Value& value) {
 }
 
 Words drill_names() {
-  Words words = words_of<Drill>();
-  std::erase(words, name_of(Drill::control));
+  Words words = words_of<DrillName>();
+  std::erase(words, name_of(DrillName::control));
   words.emplace_back("all");
   return words;
 }
@@ -50,7 +50,7 @@ void set_drills(Scenario& scenario, const Value& value) {
   scenario.all_drills = false;
   const Words known = drill_names();
   for (const Value& item : each_word(value)) {
-    const auto drill = named<Drill>(known[item.blame([&] { return choose(item.text, known, "drill"); })]);
+    const auto drill = named<DrillName>(known[item.blame([&] { return choose(item.text, known, "drill"); })]);
     if (!drill)
       scenario.all_drills = true;
     else if (!std::ranges::count(scenario.drills, *drill))

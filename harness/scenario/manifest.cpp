@@ -90,7 +90,7 @@ void Filler::set_probe(const Value& path, const Value& headers) {
   // The row of --header checks them, and writes to a scenario's own.
   Scenario holder;
   find_option("header")->apply(holder, headers);
-  scenario_.ready_headers = std::move(holder.headers);
+  scenario_.ready_headers = std::move(holder.request().headers);
 }
 
 int Filler::set_port(const std::vector<int>& ports, int likely, const Value& where) {

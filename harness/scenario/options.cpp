@@ -22,6 +22,11 @@ T& field(Scenario& scenario, T Program::*member) {
   return scenario.target.*member;
 }
 
+template <class T>
+T& field(Scenario& scenario, T Request::*member) {
+  return scenario.request().*member;
+}
+
 template <auto member, auto read>
 void set(Scenario& scenario, const Value& value) {
   field(scenario, member) = read(value);
@@ -80,16 +85,16 @@ constexpr auto container_options = std::to_array<Option>({
 });
 
 constexpr auto request_options = std::to_array<Option>({
-  {"path", "PATH", "What to request; a slow route is best. Default: /.", set<&Scenario::path, path_of>},
-  {"request", "METHOD", "The method. Default: GET, or POST with data.", set<&Scenario::method, method_of>, one,
+  {"path", "PATH", "What to request; a slow route is best. Default: /.", set<&Request::path, path_of>},
+  {"request", "METHOD", "The method. Default: GET, or POST with data.", set<&Request::method, method_of>, one,
    anywhere, 'X'},
   {"header", "'NAME: VALUE'", "Send a header, with readiness probes too.", add_headers, pairs, anywhere, 'H'},
   {"data", "TEXT", "The body, or the gRPC or WebSocket message. @FILE sends a file's exact bytes. At most 16 MiB.",
    set_data, one, anywhere, 'd'},
   {"expect-status", "N", "The statuses that count as success. Default: the baseline's, if below 400.",
-   set_list<&Scenario::expect_status, between<100, 599>>, commas},
+   set_list<&Request::expect_status, between<100, 599>>, commas},
   {"expect-body", "REGEX", "What the body of a successful response must contain.",
-   set<&Scenario::expect_body, pattern_of>},
+   set<&Request::expect_body, pattern_of>},
   {"timeout", "D", "How long the baseline request may take. Default: 30s.",
    set<&Scenario::timeout, positive_duration_of>},
   {"concurrency", "N", "How many requests to have in flight, up to 50000; at most 64 where stopdrill holds them back. For a worker, how many jobs. Default: 8.",

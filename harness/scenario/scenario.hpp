@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "scenario/names.hpp"
 #include "scenario/platform.hpp"
-#include "scenario/words.hpp"
 
 namespace stopdrill {
 
@@ -61,6 +61,9 @@ struct PreStop {
   Duration sleep{};
   std::vector<std::string> command;  ///< Shell text from the user is `/bin/sh -c TEXT`.
   std::string get;                   ///< A path on the target, from a manifest's `httpGet`.
+
+  /// Whether it does something to the target, and so may itself begin the drain.
+  bool acts() const { return !command.empty() || !get.empty(); }
 };
 
 struct Expectation {
@@ -88,7 +91,18 @@ struct Manifest {
   bool sets(std::string_view option) const { return std::ranges::count(options, option) > 0; }
 };
 
-/// A target, a request, a platform and a choice of drills. Fields are the options, checked; an empty
+/// One kind of request that the drills send.
+struct Request {
+  std::string path = "/";
+  std::string method = "GET";        ///< As in curl, POST when there is data and no -X. POST for gRPC.
+  std::vector<std::string> headers;  ///< `Name: value`.
+  std::optional<std::string> data;   ///< The bytes to send, also when they came from `data_file`.
+  std::string data_file;
+  std::vector<int> expect_status;
+  std::string expect_body;
+};
+
+/// A target, its requests, a platform and a choice of drills. Fields are the options, checked; an empty
 /// one was not given.
 struct Scenario {
   std::string name;
@@ -109,13 +123,7 @@ struct Scenario {
   std::vector<Service> services;
 
   Protocol protocol = Protocol::http;
-  std::string path = "/";
-  std::string method = "GET";        ///< As in curl, POST when there is data and no -X. POST for gRPC.
-  std::vector<std::string> headers;  ///< `Name: value`.
-  std::optional<std::string> data;   ///< The bytes to send, also when they came from `data_file`.
-  std::string data_file;
-  std::vector<int> expect_status;
-  std::string expect_body;
+  std::vector<Request> requests{1};  ///< Never empty.
   std::optional<Duration> timeout;
   int concurrency = 8;
   bool tls = false;  ///< Also set by https, h2, `cacert` and `cert`.
@@ -137,7 +145,7 @@ struct Scenario {
   std::string job_done;
   Duration recover = 30s;
 
-  std::vector<Drill> drills;
+  std::vector<DrillName> drills;
   bool all_drills = false;
   bool strict = false;
   std::vector<FindingId> allow;
@@ -146,6 +154,10 @@ struct Scenario {
   std::string after;
   int repeat = 1;
   std::optional<Expectation> expect;
+
+  /// One of `requests`, such as `Work::request`.
+  const Request& request(std::size_t index = 0) const { return requests.at(index); }
+  Request& request(std::size_t index = 0) { return requests.at(index); }
 
   bool is_worker() const { return !enqueue.empty(); }
   /// Whether the work is an HTTP/1.1 request with a response that ends.
@@ -156,12 +168,14 @@ struct Scenario {
   /// Whether the work is a stream that only the target's shutdown ends.
   bool is_endless() const {
     return protocol == Protocol::websocket || protocol == Protocol::sse ||
-           (protocol == Protocol::grpc && path == "/grpc.health.v1.Health/Watch");
+           (protocol == Protocol::grpc && request().path == "/grpc.health.v1.Health/Watch");
   }
-  /// Whether sending the request many times changes nothing. Any gRPC call but a health check might.
+  /// Whether sending the requests many times changes nothing. Any gRPC call but a health check might.
   bool is_safe() const {
-    if (protocol == Protocol::grpc) return path.starts_with("/grpc.health.v1.Health/");
-    return method == "GET" || method == "HEAD" || method == "OPTIONS";
+    return std::ranges::all_of(requests, [&](const Request& one) {
+      if (protocol == Protocol::grpc) return one.path.starts_with("/grpc.health.v1.Health/");
+      return one.method == "GET" || one.method == "HEAD" || one.method == "OPTIONS";
+    });
   }
   Duration baseline_timeout() const { return timeout.value_or(30s); }
   Duration hold_time() const { return hold.value_or(std::min<Duration>(200ms, grace_period() / 2)); }

@@ -24,7 +24,7 @@ std::string fresh_number() {
   return std::to_string(next++);
 }
 
-const std::string* Request::header(std::string_view name) const {
+const std::string* HttpRequest::header(std::string_view name) const {
   for (const auto& [known, value] : headers)
     if (known.size() == name.size() && ::strncasecmp(known.c_str(), name.data(), name.size()) == 0)
       return &value;
@@ -51,19 +51,19 @@ Client::Client(const Setup& setup)
       route(setup.route),
       certificates{setup.fill(scenario.cacert), setup.fill(scenario.cert),
                    setup.fill(scenario.key.empty() ? scenario.cert : scenario.key)},
-      request_{scenario.method, setup.fill(scenario.path)} {
-  for (const std::string& header : scenario.headers)
+      request_{scenario.request().method, setup.fill(scenario.request().path)} {
+  for (const std::string& header : scenario.request().headers)
     request_.headers.push_back(split_header(setup.fill(header)));
-  if (scenario.data) {
-    request_.body = std::make_shared<std::string>(setup.fill(*scenario.data));
+  if (scenario.request().data) {
+    request_.body = std::make_shared<std::string>(setup.fill(*scenario.request().data));
     numbered_body_ = request_.body->find("{n}") != std::string::npos;
   }
-  if (!scenario.expect_body.empty()) expected_body.emplace(scenario.expect_body);
+  if (!scenario.request().expect_body.empty()) expected_body.emplace(scenario.request().expect_body);
 }
 
-Request Client::request_for(const Ask& ask) const {
+HttpRequest Client::request_for(const RequestOptions& ask) const {
   const std::string number = fresh_number();
-  Request request = ask.probe ? Request{.path = *ask.probe, .headers = request_.headers} : request_;
+  HttpRequest request = ask.probe ? HttpRequest{.path = *ask.probe, .headers = request_.headers} : request_;
   for (const std::string& line : ask.headers) {
     const auto header = split_header(line);
     std::erase_if(request.headers, [&](const auto& given) {
@@ -86,7 +86,7 @@ Request Client::request_for(const Ask& ask) const {
     return request;
   }
   unless_given("Accept", route.protocol == Protocol::sse && !ask.probe ? "text/event-stream" : "*/*");
-  if (ask.hold == Hold::body && (!request.body || request.body->empty())) {
+  if (ask.hold == HoldKind::body && (!request.body || request.body->empty())) {
     // Something to withhold, and harmless to a route that parses it.
     request.body = std::make_shared<std::string>("{}");
     unless_given("Content-Type", "");

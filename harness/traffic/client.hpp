@@ -15,24 +15,24 @@ struct Route {
   Address address;
   Protocol protocol = Protocol::http;
   bool tls = false;
-  /// Behind a proxy: adds its account to finished work, given the value of `proxy_header`.
-  std::function<void(Work&, const std::string&)> explain;
-  /// Behind a proxy: whether it has passed on all that it was sent.
-  std::function<bool()> has_forwarded;
 };
 
+class Exchange;
+
 /// What to send, and how.
-struct Ask {
+struct RequestOptions {
   /// A readiness check of this path, in place of the user's request; for gRPC, empty is the health service.
   std::optional<std::string> probe;
-  Hold hold = Hold::none;
+  std::size_t request = 0;  ///< Otherwise, which of `Scenario::requests`.
+  HoldKind hold = HoldKind::none;
   bool reuse = false;                   ///< Take an open connection if there is one.
   bool keep = false;                    ///< Leave the connection open afterwards.
   bool holdable = false;                ///< With `keep`: a later request on the connection may be held.
-  bool brief = false;                   ///< Hang up, and call it completed, once an endless stream has begun.
+  bool close_after_head = false;        ///< Hang up, and call it completed, once an endless stream has begun.
   int following = 0;                    ///< How many more of its kind are about to be sent.
   std::vector<std::uint64_t> prefixes;  ///< Take the body's digest at these lengths too, in rising order.
   std::vector<std::string> headers;     ///< For a probe: `Name: value`, in place of the user's of that name.
+  std::function<void(Exchange&)> on_done;  ///< Called from the loop when it ends.
 };
 
 class Client;
@@ -42,7 +42,7 @@ class BodyWords;
 /// One piece of work on its way. Destroying it hangs up.
 class Exchange {
  public:
-  Exchange(Client& client, Ask ask);
+  Exchange(Client& client, RequestOptions ask);
   Exchange(const Exchange&) = delete;
   virtual ~Exchange();
 
@@ -58,13 +58,15 @@ class Exchange {
   void leave();
 
   bool done() const { return done_; }
-  const Ask& ask() const { return ask_; }
+  const RequestOptions& ask() const { return ask_; }
   /// The first bytes of a probe's response body.
   const std::string& body() const { return body_; }
 
+  /// The value of the response's `proxy_header`.
+  const std::string& proxy_note() const { return proxy_note_; }
+
   Work work;
   std::vector<Prefix> prefixes;
-  std::function<void()> on_done;
 
  protected:
   virtual void send_rest() {}
@@ -86,7 +88,7 @@ class Exchange {
   bool take_decoded(std::string_view bytes);
   void compare_body();
 
-  Ask ask_;
+  RequestOptions ask_;
   std::unique_ptr<Decoder> decoder_;
   std::unique_ptr<BodyWords> words_;
   std::size_t decoded_ = 0;
@@ -96,7 +98,7 @@ class Exchange {
 };
 
 /// The user's request with its placeholders resolved, but for `{n}`.
-struct Request {
+struct HttpRequest {
   std::string method = "GET";
   std::string path;
   std::vector<std::pair<std::string, std::string>>
@@ -123,9 +125,9 @@ class Client {
   static std::unique_ptr<Client> open(const Setup& setup);
   virtual ~Client() = default;
 
-  virtual std::unique_ptr<Exchange> begin(const Ask& ask) = 0;
+  virtual std::unique_ptr<Exchange> begin(const RequestOptions& ask) = 0;
   /// Whether this protocol can hold work in that way.
-  virtual bool can_hold(Hold hold) const = 0;
+  virtual bool can_hold(HoldKind hold) const = 0;
   /// Connections that are open with no work on them.
   virtual int idle_connections() = 0;
   /// Whether a request that asks to reuse a connection would find one.
@@ -134,9 +136,9 @@ class Client {
   virtual void hang_up() = 0;
 
   /// The next request to send: a probe, or the user's with a fresh `{n}`. It has every header but Host.
-  Request request_for(const Ask& ask) const;
+  HttpRequest request_for(const RequestOptions& ask) const;
   /// Whether that is a gRPC call; a probe of a path is not.
-  bool is_call(const Ask& ask) const {
+  bool is_call(const RequestOptions& ask) const {
     return route.protocol == Protocol::grpc && ask.probe.value_or("").empty();
   }
   /// The name that a certificate should bear: the Host header's, or `localhost`.
@@ -156,10 +158,10 @@ class Client {
 
  protected:
   explicit Client(const Setup& setup);
-  const Request& request() const { return request_; }
+  const HttpRequest& request() const { return request_; }
 
  private:
-  Request request_;
+  HttpRequest request_;
   bool numbered_body_ = false;
 };
 

@@ -3,7 +3,6 @@
 
 #include <utility>
 
-#include "history/nginx_config.hpp"
 #include "history/thresholds.hpp"
 #include "traffic/client.hpp"
 #include "traffic/decoder.hpp"
@@ -29,7 +28,7 @@ std::uint32_t digest(std::uint32_t so_far, std::string_view bytes) {
 
 }  // namespace
 
-Exchange::Exchange(Client& client, Ask ask) : client_(client), ask_(std::move(ask)) {
+Exchange::Exchange(Client& client, RequestOptions ask) : client_(client), ask_(std::move(ask)) {
   work.hold = ask_.hold;
   work.sent = client.recorder.now();
 }
@@ -37,7 +36,7 @@ Exchange::Exchange(Client& client, Ask ask) : client_(client), ask_(std::move(as
 Exchange::~Exchange() = default;
 
 void Exchange::release() {
-  if (done_ || work.released || work.hold == Hold::none) return;
+  if (done_ || work.released || work.hold == HoldKind::none) return;
   work.released = client_.recorder.now();
   send_rest();
 }
@@ -52,7 +51,7 @@ void Exchange::begin_response() {
   if (work.answered) return;
   work.answered = client_.recorder.now();
   // A server that has answered would wait long for the rest of the body, and seem slow to exit.
-  if (work.hold == Hold::body) release();
+  if (work.hold == HoldKind::body) release();
 }
 
 void Exchange::take_header(std::string_view name, std::string_view value) {
@@ -92,26 +91,25 @@ void Exchange::compare_body() {
   const auto words = std::exchange(words_, nullptr);
   if (client_.expected_body) {
     work.body_matched = client_.expected_body->find(std::exchange(body_, {})).has_value();
-  } else if (work.wire == Outcome::completed && !client_.scenario.is_endless() &&
+  } else if (work.ending == Outcome::completed && !client_.scenario.is_endless() &&
              !client_.recorder.has_enough_tokens()) {
     BodyWords empty;
     BodyWords& all = words ? *words : empty;
     client_.recorder.note_tokens(work, all.finish());
-    work.wording = all.wording();
+    work.normalized_digest = all.normalized_digest();
   }
 }
 
 void Exchange::finish(Outcome wire, int curl) {
   if (std::exchange(done_, true)) return;
   work.ended = client_.recorder.now();
-  work.wire = wire;
+  work.ending = wire;
   work.curl = curl;
   disconnect();
   decoder_.reset();
   if (!ask_.probe) compare_body();
-  if (client_.route.explain) client_.route.explain(work, proxy_note_);
   if (!work.read) work.read = work.answered;
-  if (on_done) on_done();
+  if (ask_.on_done) ask_.on_done(*this);
 }
 
 void Exchange::lose(bool reset) {

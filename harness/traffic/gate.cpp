@@ -14,15 +14,15 @@ constexpr std::size_t tail_length = 127;
 
 }  // namespace
 
-Gate::Gate(Client& client, Hold hold, std::size_t body_length)
+Gate::Gate(Client& client, HoldKind hold, std::size_t body_length)
     : client_(client),
       hold_(hold),
       body_length_(body_length),
       entrance_(Address::unix_path("@stopdrill-gate-" + random_name())),
-      far_(client.loop, dial(client.route.address, hold == Hold::reader ? Tuning::narrow : Tuning::usual),
+      far_(client.loop, dial(client.route.address, hold == HoldKind::reader ? Tuning::narrow : Tuning::usual),
            {.data = [this](std::string_view bytes) { from_target(bytes); },
             .end =
-                [this](Wire::End how) {
+                [this](Connection::End how) {
                   ending_ = how;
                   if (near_) near_->send_end();
                 },
@@ -36,7 +36,7 @@ void Gate::open_door() {
   door_watch_.emplace(client_.loop, door_.get(), Watch::readable, [this](auto) { accept(); });
 }
 
-void Gate::expect_another(Hold hold, std::size_t body_length) {
+void Gate::expect_another(HoldKind hold, std::size_t body_length) {
   hold_ = hold;
   body_length_ = body_length;
   near_.reset();
@@ -56,27 +56,27 @@ void Gate::accept() {
     return;
   door_watch_.reset();
   door_ = Fd();
-  near_ =
-      std::make_unique<Wire>(client_.loop, std::move(socket),
-                             Wire::Handlers{.data = [this](std::string_view bytes) { from_library(bytes); },
-                                            .end = [](Wire::End) {},
-                                            .flushed = [this] { from_target(""); }});
+  near_ = std::make_unique<Connection>(
+      client_.loop, std::move(socket),
+      Connection::Handlers{.data = [this](std::string_view bytes) { from_library(bytes); },
+                           .end = [](Connection::End) {},
+                           .flushed = [this] { from_target(""); }});
   near_->send(early_);
   if (ending_) near_->send_end();
 }
 
 void Gate::from_library(std::string_view bytes) {
   request_ += bytes;
-  if (hold_ == Hold::head || hold_ == Hold::body) {
+  if (hold_ == HoldKind::head || hold_ == HoldKind::body) {
     if (const auto blank = request_.find("\r\n\r\n"); !cut_ && blank != std::string::npos)
-      cut_ = hold_ == Hold::head ? blank + 2 : blank + 4 + body_length_ / 2;
+      cut_ = hold_ == HoldKind::head ? blank + 2 : blank + 4 + body_length_ / 2;
     if (!cut_) return;
   }
   forward();
 }
 
 void Gate::forward() {
-  const bool withholding = hold_ == Hold::head || hold_ == Hold::body;
+  const bool withholding = hold_ == HoldKind::head || hold_ == HoldKind::body;
   const std::size_t length =
       withholding ? std::min(request_.size(), cut_.value_or(0) - passed_) : request_.size();
   far_.send(std::string_view(request_).substr(0, length));
@@ -93,13 +93,13 @@ void Gate::from_target(std::string_view bytes) {
     near_->send(bytes);
   else
     early_ += bytes;
-  far_.pause((hold_ == Hold::reader && received_ > 0) ||
+  far_.pause((hold_ == HoldKind::reader && received_ > 0) ||
              (near_ ? near_->unsent() : early_.size()) > most_buffered);
 }
 
 void Gate::release() {
-  if (hold_ == Hold::reader) widen(far_.fd());
-  hold_ = Hold::none;
+  if (hold_ == HoldKind::reader) widen(far_.fd());
+  hold_ = HoldKind::none;
   forward();
   from_target("");
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "traffic/client.hpp"
-#include "traffic/wire.hpp"
+#include "traffic/connection.hpp"
 
 namespace stopdrill {
 
@@ -10,14 +10,14 @@ namespace stopdrill {
 /// has it. libcurl can neither stop inside a head nor notice a hang-up while it is paused.
 class Gate {
  public:
-  Gate(Client& client, Hold hold, std::size_t body_length);
+  Gate(Client& client, HoldKind hold, std::size_t body_length);
 
   /// Where the library connects, once for each request.
   const Address& entrance() const { return entrance_; }
   void release();
   /// The library will connect again, for a further request on the same connection to the target. libcurl
   /// 7.88 never reuses a connection to an abstract socket.
-  void expect_another(Hold hold, std::size_t body_length);
+  void expect_another(HoldKind hold, std::size_t body_length);
 
   /// Whether the target has read all that comes before the hold.
   bool prove(Sockets* sockets);
@@ -25,7 +25,7 @@ class Gate {
   std::optional<std::uint64_t> written(Sockets& sockets);
 
   /// Whether the target's side has ended in this way.
-  bool ended(Wire::End how) const { return ending_ == how; }
+  bool ended(Connection::End how) const { return ending_ == how; }
   /// The last bytes from the target: enough for a WebSocket's close frame.
   const std::string& tail() const { return tail_; }
   const std::string& failure() const { return far_.failure(); }
@@ -38,20 +38,20 @@ class Gate {
   void forward();
 
   Client& client_;
-  Hold hold_;
+  HoldKind hold_;
   std::size_t body_length_;
   std::string request_;  ///< What the library has written and we have not passed on.
   std::size_t passed_ = 0;
   std::optional<std::size_t> cut_;
   std::uint64_t received_ = 0;
   std::string tail_;
-  std::optional<Wire::End> ending_;
+  std::optional<Connection::End> ending_;
   Fd door_;
   Address entrance_;
   std::optional<Watch> door_watch_;
   std::string early_;  ///< What the target said before the library had connected.
-  std::unique_ptr<Wire> near_;
-  Wire far_;
+  std::unique_ptr<Connection> near_;
+  Connection far_;
 };
 
 }  // namespace stopdrill

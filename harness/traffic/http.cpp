@@ -26,20 +26,20 @@ bool KeptConnection::is_open() const {
   return fd >= 0 && ::poll(&state, 1, 0) == 0;
 }
 
-std::unique_ptr<Exchange> HttpClient::begin(const Ask& ask) {
+std::unique_ptr<Exchange> HttpClient::begin(const RequestOptions& ask) {
   // Each connection of a crowd holds its own copy of the request.
-  const bool is_simple =
-      !ask.probe && ask.hold == Hold::none && !ask.keep &&
-      (!scenario.data || (scenario.data->size() <= 8192 && !request().header("Transfer-Encoding")));
+  const bool is_simple = !ask.probe && ask.hold == HoldKind::none && !ask.keep &&
+                         (!scenario.request().data || (scenario.request().data->size() <= 8192 &&
+                                                       !request().header("Transfer-Encoding")));
   if (is_crowd() && is_simple && (!ask.reuse || idle_connections() == 0))
     return begin_in_crowd(*this, ask, dialler_.next(ask.following));
   return begin_by_libcurl(*this, ask);
 }
 
-bool HttpClient::can_hold(Hold hold) const {
-  if (route.protocol == Protocol::sse) return hold == Hold::none;
+bool HttpClient::can_hold(HoldKind hold) const {
+  if (route.protocol == Protocol::sse) return hold == HoldKind::none;
   // libcurl cannot send a body and expect none.
-  return hold != Hold::body || scenario.method != "HEAD";
+  return hold != HoldKind::body || scenario.request().method != "HEAD";
 }
 
 int HttpClient::idle_connections() {

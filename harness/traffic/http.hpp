@@ -18,7 +18,7 @@ class Http1Exchange : public Exchange {
   /// Whether `work.status` is that of the response itself, and not of a 100 Continue or the like.
   bool is_final() const { return work.status >= 200 || work.status == 101; }
   /// After the head: whether that is all that was asked for.
-  bool is_established() const { return ask().brief && work.event_stream; }
+  bool is_established() const { return ask().close_after_head && work.event_stream; }
   void take_content(std::string_view bytes);
   /// The response has ended as HTTP says that it should.
   void complete();
@@ -45,8 +45,8 @@ class HttpClient : public Client {
  public:
   explicit HttpClient(const Setup& setup) : Client(setup), dialler_(route.address) {}
 
-  std::unique_ptr<Exchange> begin(const Ask& ask) override;
-  bool can_hold(Hold hold) const override;
+  std::unique_ptr<Exchange> begin(const RequestOptions& ask) override;
+  bool can_hold(HoldKind hold) const override;
   int idle_connections() override;
   void hang_up() override { idle_.clear(); }
 
@@ -65,7 +65,7 @@ class HttpClient : public Client {
 };
 
 // One file each.
-std::unique_ptr<Exchange> begin_by_libcurl(HttpClient& client, const Ask& ask);
-std::unique_ptr<Exchange> begin_in_crowd(Client& client, const Ask& ask, Dialled dialled);
+std::unique_ptr<Exchange> begin_by_libcurl(HttpClient& client, const RequestOptions& ask);
+std::unique_ptr<Exchange> begin_in_crowd(Client& client, const RequestOptions& ask, Dialled dialled);
 
 }  // namespace stopdrill

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "traffic/client.hpp"
-#include "traffic/wire.hpp"
+#include "traffic/connection.hpp"
 
 // HTTP/2 and gRPC on nghttp2. libcurl hides GOAWAY and retries refused streams.
 namespace stopdrill {
@@ -40,14 +40,14 @@ class Http2Connection {
   Http2Stream* find(int id) const;
   void receive(std::string_view bytes);
   void on_frame(const nghttp2_frame& frame);
-  void on_end(Wire::End how);
+  void on_end(Connection::End how);
   /// From the loop, since nghttp2 must not be entered from its own callbacks.
   void flush_soon() { flusher_.set(Instant()); }
   void flush();
   void send_queued();
 
   Client& client_;
-  Wire wire_;
+  Connection wire_;
   Timer flusher_;
   std::unique_ptr<nghttp2_session, decltype(&nghttp2_session_del)> session_{nullptr, nghttp2_session_del};
   std::map<int, Http2Stream*> streams_;
@@ -62,7 +62,7 @@ class Http2Connection {
 /// One request or call.
 class Http2Stream : public Exchange {
  public:
-  Http2Stream(Client& client, const Ask& ask, std::shared_ptr<Http2Connection> connection);
+  Http2Stream(Client& client, const RequestOptions& ask, std::shared_ptr<Http2Connection> connection);
   ~Http2Stream() override { Http2Stream::disconnect(); }
 
   bool prove(Sockets* sockets) override;
@@ -75,7 +75,7 @@ class Http2Stream : public Exchange {
   /// Whether it needs nothing more from the server.
   bool is_answered() const;
   void on_closed(std::uint32_t error);
-  void on_lost(Wire::End how, const std::string& why);
+  void on_lost(Connection::End how, const std::string& why);
 
  private:
   void send_rest() override;

@@ -17,7 +17,7 @@ Http2Connection::Http2Connection(Client& client)
     : client_(client),
       wire_(client.loop, dial(client.route.address),
             {.data = [this](std::string_view bytes) { receive(bytes); },
-             .end = [this](Wire::End how) { on_end(how); }}),
+             .end = [this](Connection::End how) { on_end(how); }}),
       flusher_(client.loop, [this] { flush(); }) {
   if (client.route.tls) wire_.secure(client, "h2");
   using Self = Http2Connection*;
@@ -123,7 +123,7 @@ void Http2Connection::on_frame(const nghttp2_frame& frame) {
 
 void Http2Connection::receive(std::string_view bytes) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  if (nghttp2_session_mem_recv(session_.get(), data, bytes.size()) < 0) return on_end(Wire::End::reset);
+  if (nghttp2_session_mem_recv(session_.get(), data, bytes.size()) < 0) return on_end(Connection::End::reset);
   flush();
 }
 
@@ -142,7 +142,7 @@ void Http2Connection::flush() {
   if (streams_.empty() && (told_to_go_ || !keep))
     close();
   else if (!nghttp2_session_want_read(session_.get()) && !nghttp2_session_want_write(session_.get()))
-    on_end(Wire::End::reset);
+    on_end(Connection::End::reset);
 }
 
 void Http2Connection::send_queued() {
@@ -153,7 +153,7 @@ void Http2Connection::send_queued() {
   wire_.send(frames);
 }
 
-void Http2Connection::on_end(Wire::End how) {
+void Http2Connection::on_end(Connection::End how) {
   wire_.close();
   for (const auto& [id, stream] : std::exchange(streams_, {})) stream->on_lost(how, wire_.failure());
 }

@@ -17,7 +17,7 @@ std::shared_ptr<const std::string> framed(const std::string& message) {
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
-Fields fields_of(const Request& request, const Client& client, bool is_call) {
+Fields fields_of(const HttpRequest& request, const Client& client, bool is_call) {
   const std::string* host = request.header("Host");
   Fields fields{{":method", is_call ? "POST" : request.method},
                 {":scheme", client.route.tls ? "https" : "http"},
@@ -39,7 +39,7 @@ class Http2Client : public Client {
  public:
   explicit Http2Client(const Setup& setup) : Client(setup) {}
 
-  std::unique_ptr<Exchange> begin(const Ask& ask) override {
+  std::unique_ptr<Exchange> begin(const RequestOptions& ask) override {
     std::erase_if(connections_, [](const auto& connection) { return connection->is_closed(); });
     if (!ask.reuse || connections_.empty() || !connections_.back()->has_room())
       connections_.push_back(std::make_shared<Http2Connection>(*this));
@@ -47,7 +47,7 @@ class Http2Client : public Client {
     return std::make_unique<Http2Stream>(*this, ask, connections_.back());
   }
 
-  bool can_hold(Hold hold) const override { return hold != Hold::head && hold != Hold::reader; }
+  bool can_hold(HoldKind hold) const override { return hold != HoldKind::head && hold != HoldKind::reader; }
 
   int idle_connections() override {
     return static_cast<int>(
@@ -73,9 +73,10 @@ std::unique_ptr<Client> open_http2(const Client::Setup& setup) {
   return std::make_unique<Http2Client>(setup);
 }
 
-Http2Stream::Http2Stream(Client& client, const Ask& ask, std::shared_ptr<Http2Connection> connection)
+Http2Stream::Http2Stream(Client& client, const RequestOptions& ask,
+                         std::shared_ptr<Http2Connection> connection)
     : Exchange(client, ask), connection_(std::move(connection)), is_call_(client.is_call(ask)) {
-  const Request request = client.request_for(ask);
+  const HttpRequest request = client.request_for(ask);
   sent_body_ = is_call_ ? framed(request.body ? *request.body : "") : request.body;
   work.reused = connection_->used();
 
@@ -89,7 +90,7 @@ Http2Stream::Http2Stream(Client& client, const Ask& ask, std::shared_ptr<Http2Co
 
 std::size_t Http2Stream::sendable() const {
   if (!sent_body_) return 0;
-  return work.hold == Hold::body && !work.released ? sent_body_->size() / 2 : sent_body_->size();
+  return work.hold == HoldKind::body && !work.released ? sent_body_->size() / 2 : sent_body_->size();
 }
 
 ssize_t Http2Stream::write_body(std::uint8_t* buffer, std::size_t room, std::uint32_t* flags) {
@@ -120,7 +121,9 @@ void Http2Stream::on_header(std::string_view name, std::string_view value) {
   take_header(name, value);
 }
 
-bool Http2Stream::is_answered() const { return response_ended_ || (ask().brief && work.length > 0); }
+bool Http2Stream::is_answered() const {
+  return response_ended_ || (ask().close_after_head && work.length > 0);
+}
 
 void Http2Stream::on_closed(std::uint32_t error) {
   work.close_notice = connection_->told_to_go();
@@ -139,9 +142,9 @@ void Http2Stream::on_closed(std::uint32_t error) {
   finish(work.answered ? Outcome::truncated : Outcome::reset, CURLE_HTTP2_STREAM);
 }
 
-void Http2Stream::on_lost(Wire::End how, const std::string& why) {
+void Http2Stream::on_lost(Connection::End how, const std::string& why) {
   work.detail = why;
-  how == Wire::End::refused ? refuse() : lose(how == Wire::End::reset);
+  how == Connection::End::refused ? refuse() : lose(how == Connection::End::reset);
 }
 
 void Http2Stream::send_rest() { connection_->resume(id_); }

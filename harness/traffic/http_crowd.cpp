@@ -11,7 +11,7 @@ namespace {
 namespace http = boost::beast::http;
 using Parser = http::response_parser<http::buffer_body>;
 
-std::string bytes_of(const Request& request, const Client& client) {
+std::string bytes_of(const HttpRequest& request, const Client& client) {
   std::string bytes = request.method + ' ' + request.path + " HTTP/1.1\r\n";
   if (!request.header("Host")) bytes += "Host: " + client.authority() + "\r\n";
   for (const auto& [name, value] : request.headers)
@@ -21,11 +21,11 @@ std::string bytes_of(const Request& request, const Client& client) {
 
 class CrowdExchange : public Http1Exchange {
  public:
-  CrowdExchange(Client& client, const Ask& ask, Dialled dialled)
+  CrowdExchange(Client& client, const RequestOptions& ask, Dialled dialled)
       : Http1Exchange(client, ask),
         wire_(client.loop, std::move(dialled),
               {.data = [this](std::string_view bytes) { receive(bytes); },
-               .end = [this](Wire::End how) { on_end(how); }}) {
+               .end = [this](Connection::End how) { on_end(how); }}) {
     if (client.route.tls) wire_.secure(client, "http/1.1");
     wire_.send(bytes_of(client.request_for(ask), client));
   }
@@ -52,7 +52,7 @@ class CrowdExchange : public Http1Exchange {
     parser_ = std::make_unique<Parser>();
     parser_->header_limit(longest_head);
     parser_->body_limit(UINT64_MAX);
-    parser_->skip(client_.scenario.method == "HEAD");
+    parser_->skip(client_.scenario.request().method == "HEAD");
     if (!put(bytes)) return false;
     const auto& head = parser_->get();
     work.status = static_cast<int>(head.result_int());
@@ -88,13 +88,13 @@ class CrowdExchange : public Http1Exchange {
     finish(work.answered ? Outcome::truncated : Outcome::reset, CURLE_WEIRD_SERVER_REPLY);
   }
 
-  void on_end(Wire::End how) {
+  void on_end(Connection::End how) {
     work.detail = wire_.failure();
-    if (how == Wire::End::refused) return refuse();
-    if (how == Wire::End::closed && work.answered && parser_->need_eof()) return complete();
+    if (how == Connection::End::refused) return refuse();
+    if (how == Connection::End::closed && work.answered && parser_->need_eof()) return complete();
     // As for libcurl, a response has begun with its first line.
     if (unparsed_.starts_with("HTTP/") && unparsed_.find('\n') != std::string::npos) begin_response();
-    lose(how == Wire::End::reset);
+    lose(how == Connection::End::reset);
   }
 
   void disconnect() override {
@@ -102,14 +102,14 @@ class CrowdExchange : public Http1Exchange {
     parser_.reset();
   }
 
-  Wire wire_;
+  Connection wire_;
   std::string unparsed_;
   std::unique_ptr<Parser> parser_;  ///< Made when the response begins.
 };
 
 }  // namespace
 
-std::unique_ptr<Exchange> begin_in_crowd(Client& client, const Ask& ask, Dialled dialled) {
+std::unique_ptr<Exchange> begin_in_crowd(Client& client, const RequestOptions& ask, Dialled dialled) {
   return std::make_unique<CrowdExchange>(client, ask, std::move(dialled));
 }
 

@@ -8,9 +8,9 @@ namespace {
 
 class CurlExchange : public Http1Exchange {
  public:
-  CurlExchange(HttpClient& client, const Ask& ask)
+  CurlExchange(HttpClient& client, const RequestOptions& ask)
       : Http1Exchange(client, ask), http_(client), transfers_(client.transfers()) {
-    const Request request = client.request_for(ask);
+    const HttpRequest request = client.request_for(ask);
     sent_body_ = request.body;
     easy_ = std::make_unique<Easy>();
     connect();
@@ -38,12 +38,12 @@ class CurlExchange : public Http1Exchange {
   Gate* gate() const { return kept_ ? kept_->gate.get() : nullptr; }
 
   void connect() {
-    const bool gated = ask().holdable || (work.hold != Hold::none && work.hold != Hold::dependency);
+    const bool gated = ask().holdable || (work.hold != HoldKind::none && work.hold != HoldKind::dependency);
     if (ask().reuse) kept_ = http_.take_kept();
     if (gated && !gate()) kept_.reset();
     work.reused = kept_ != nullptr;
     if (!kept_ && (gated || ask().keep)) kept_ = std::make_unique<KeptConnection>();
-    const Hold hold = gated ? work.hold : Hold::none;
+    const HoldKind hold = gated ? work.hold : HoldKind::none;
     const std::size_t body_length = sent_body_ ? sent_body_->size() : 0;
     if (gate())
       gate()->expect_another(hold, body_length);
@@ -63,7 +63,7 @@ class CurlExchange : public Http1Exchange {
       easy_->connect_to(address.text());
   }
 
-  void describe(const Request& request) {
+  void describe(const HttpRequest& request) {
     const bool tls = client_.route.tls && !gate();
     easy_->set(CURLOPT_URL, (tls ? "https://" : "http://") + client_.authority() + request.path);
     easy_->set(CURLOPT_PATH_AS_IS, 1L);
@@ -156,8 +156,9 @@ class CurlExchange : public Http1Exchange {
       errno = shortage_ ? shortage_ : EADDRNOTAVAIL;
       fail_to("open another connection");
     }
-    const bool reset = gate() ? gate()->ended(Wire::End::reset) : os_error == ECONNRESET || os_error == EPIPE;
-    const bool refused = gate() ? gate()->ended(Wire::End::refused)
+    const bool reset =
+        gate() ? gate()->ended(Connection::End::reset) : os_error == ECONNRESET || os_error == EPIPE;
+    const bool refused = gate() ? gate()->ended(Connection::End::refused)
                                 : code == CURLE_COULDNT_CONNECT && attempts_ == 0 && !reset;
     if (gate()) work.detail = gate()->failure();
 
@@ -189,7 +190,7 @@ class CurlExchange : public Http1Exchange {
     if (!easy_) return;
     transfers_.remove(*easy_);
     easy_.reset();
-    if (kept_ && ask().keep && work.wire == Outcome::completed) http_.keep(std::move(kept_));
+    if (kept_ && ask().keep && work.ending == Outcome::completed) http_.keep(std::move(kept_));
     kept_.reset();
   }
 
@@ -209,7 +210,7 @@ class CurlExchange : public Http1Exchange {
 
 }  // namespace
 
-std::unique_ptr<Exchange> begin_by_libcurl(HttpClient& client, const Ask& ask) {
+std::unique_ptr<Exchange> begin_by_libcurl(HttpClient& client, const RequestOptions& ask) {
   return std::make_unique<CurlExchange>(client, ask);
 }
 

@@ -24,13 +24,13 @@ struct Relay::Link {
                       dependency.send(bytes);
                       throttle();
                     },
-                .end = [this](Wire::End) { on_hang_up(); },
+                .end = [this](Connection::End) { on_hang_up(); },
                 .flushed = [this] { throttle(); }}),
         dependency(relay.loop_, dial(relay.upstream_),
                    {.data = [this](std::string_view bytes) { on_reply(bytes); },
                     .end =
-                        [this](Wire::End how) {
-                          this->relay.refused_ |= how == Wire::End::refused;
+                        [this](Connection::End how) {
+                          this->relay.refused_ |= how == Connection::End::refused;
                           on_reply("");
                         },
                     .flushed = [this] { throttle(); }}) {}
@@ -71,8 +71,8 @@ struct Relay::Link {
   bool is_over() const { return target_ended && dependency_ended && target.unsent() == 0; }
 
   Relay& relay;
-  Wire target;
-  Wire dependency;
+  Connection target;
+  Connection dependency;
   std::deque<Reply> held;
   std::size_t held_bytes = 0;
   bool was_held = false;

@@ -3,8 +3,8 @@
 #include <deque>
 #include <list>
 
+#include "traffic/connection.hpp"
 #include "traffic/recorder.hpp"
-#include "traffic/wire.hpp"
 
 namespace stopdrill {
 

@@ -5,7 +5,7 @@
 
 #include "text/error.hpp"
 #include "traffic/client.hpp"
-#include "traffic/wire.hpp"
+#include "traffic/connection.hpp"
 
 namespace stopdrill {
 
@@ -56,8 +56,8 @@ SSL* new_tls_session(Client& client, int fd, std::string_view protocol) {
 }
 
 bool asks_for_certificate(Client& client) {
-  Wire wire(client.loop, dial(client.route.address),
-            {.data = [](std::string_view) {}, .end = [](Wire::End) {}});
+  Connection wire(client.loop, dial(client.route.address),
+                  {.data = [](std::string_view) {}, .end = [](Connection::End) {}});
   wire.secure(client, client.scenario.is_http2() ? "h2" : "http/1.1");
   client.loop.within(1s, [&] { return wire.flushed() || wire.closed(); });
   return client.tls_context->asked_for_certificate;

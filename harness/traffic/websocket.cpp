@@ -31,12 +31,12 @@ struct Session {
 
 class WebSocketExchange : public Exchange {
  public:
-  WebSocketExchange(Client& client, const Ask& ask, bool talks)
+  WebSocketExchange(Client& client, const RequestOptions& ask, bool talks)
       : Exchange(client, ask),
-        gate_(std::make_unique<Gate>(client, Hold::none, 0)),
+        gate_(std::make_unique<Gate>(client, HoldKind::none, 0)),
         session_(std::make_shared<Session>(client.loop.context())),
         farewell_(client.loop, [this] { finish(Outcome::completed, CURLE_OK); }) {
-    const Request request = client.request_for(ask);
+    const HttpRequest request = client.request_for(ask);
     session_->owner = this;
     if (talks) session_->message = request.body;
     auto& stream = session_->stream;
@@ -74,7 +74,7 @@ class WebSocketExchange : public Exchange {
     auto& stream = session_->stream;
     const auto ignore = [session = session_](error_code, auto...) {};
     read();
-    if (ask().brief) {
+    if (ask().close_after_head) {
       stream.async_close(websocket::close_code::normal, ignore);
       on_close_frame();
     } else if (session_->message) {
@@ -113,7 +113,7 @@ class WebSocketExchange : public Exchange {
   void on_end() {
     if (work.close_code) return finish(Outcome::completed, CURLE_OK);
     work.detail = work.answered ? "no close frame" : gate_->failure();
-    gate_->ended(Wire::End::refused) ? refuse() : lose(gate_->ended(Wire::End::reset));
+    gate_->ended(Connection::End::refused) ? refuse() : lose(gate_->ended(Connection::End::reset));
   }
 
   void disconnect() override {
@@ -134,10 +134,10 @@ class WebSocketClient : public Client {
   explicit WebSocketClient(const Setup& setup) : Client(setup) {}
 
   /// Every other socket sends the message; the rest stay idle.
-  std::unique_ptr<Exchange> begin(const Ask& ask) override {
+  std::unique_ptr<Exchange> begin(const RequestOptions& ask) override {
     return std::make_unique<WebSocketExchange>(*this, ask, begun_++ % 2 == 0);
   }
-  bool can_hold(Hold hold) const override { return hold == Hold::none; }
+  bool can_hold(HoldKind hold) const override { return hold == HoldKind::none; }
   int idle_connections() override { return 0; }
   void hang_up() override {}
 

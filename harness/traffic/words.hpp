@@ -16,7 +16,7 @@ class BodyWords {
   /// list, for the set of its JSON keys, for its number of words, and for its rough size.
   Tokens finish();
   /// After `finish`: the CRC-32 of the body with `0` for each word that has a digit.
-  std::uint32_t wording() const { return wording_; }
+  std::uint32_t normalized_digest() const { return wording_; }
 
  private:
   void end_word();

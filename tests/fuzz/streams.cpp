@@ -1,7 +1,7 @@
 // Properties of the parsers that are fed a stream, piece by piece.
 #include "fuzz/properties.hpp"
-#include "launch/frames.hpp"
 #include "parts/stomp.hpp"
+#include "target/frames.hpp"
 #include "traffic/event_stream.hpp"
 
 namespace stopdrill::fuzz {

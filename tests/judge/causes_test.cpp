@@ -144,9 +144,9 @@ TEST_CASE("workers are blamed only if they still hold the listener") {
 TEST_CASE("what held the exit is read from what was open") {
   const Request again = Request::read(9s).answered(9300ms).change([](Work& work) { work.reused = true; });
   CHECK_THAT(diagnosis(drained().with(again).killed(), killed), Contains("sent no `Connection: close`"));
-  CHECK_THAT(diagnosis(Story(Drill::keepalive).killed().set(&History::open_connections, 1), killed),
+  CHECK_THAT(diagnosis(Story(DrillName::keepalive).killed().set(&History::open_connections, 1), killed),
              Contains("idle keep-alive"));
-  CHECK_THAT(diagnosis(Story(Drill::silent).killed().set(&History::open_connections, 1), killed),
+  CHECK_THAT(diagnosis(Story(DrillName::silent).killed().set(&History::open_connections, 1), killed),
              Contains("has not sent a request"));
   CHECK_THAT(finding_in({}, {quiet().killed()}, killed).cause, Contains("not established"));
   CHECK_THAT(finding_in({}, {quiet().exits(0, 4s)}, slow_exit).cause,
@@ -164,13 +164,13 @@ TEST_CASE("a signal can come before the handler is set") {
   const Process early{7, native.command};
   CHECK_THAT(finding_in({}, {ready, running(abrupt(), {early})}, dropped).cause,
              Contains("before it had set"));
-  CHECK_THAT(finding_in({}, {ready, running(Story(Drill::startup).deaf(), {node})}, killed).cause,
+  CHECK_THAT(finding_in({}, {ready, running(Story(DrillName::startup).deaf(), {node})}, killed).cause,
              Contains("still starting"));
 }
 
 TEST_CASE("a second signal is blamed only if one signal loses nothing") {
   const Story twice =
-      Story(Drill::twice).at(25ms, EventKind::signal, "TERM").with(in_flight().dropped(26ms), 9);
+      Story(DrillName::twice).at(25ms, EventKind::signal, "TERM").with(in_flight().dropped(26ms), 9);
   CHECK_THAT(finding_in({}, {quiet(), drained(), twice}, dropped).cause, Contains("second signal"));
   CHECK_THAT(finding_in({}, {quiet(), gives_up(27ms), twice}, dropped).cause, !Contains("second signal"));
 }
@@ -209,11 +209,11 @@ TEST_CASE("a program's fast stop is blamed only for that signal") {
 
 TEST_CASE("a queue worker's slow exit is not taken for a timer") {
   Result result{{.enqueue = "add {job}"}};
-  for (const Story& story : {quiet().exits(0, 700ms), Story(Drill::jobs).exits(0, 700ms)})
+  for (const Story& story : {quiet().exits(0, 700ms), Story(DrillName::jobs).exits(0, 700ms)})
     result.drills.push_back({story.history()});
   result.drills[1].tree = {{7, "python3 -m celery worker", Runtime::python, true}};
   result.drills[1].requests.push_back({{Outcome::interrupted, true}, in_flight().dropped(700ms).work()});
-  Finding finding{.id = job_interrupted, .witness = 1};
+  Finding finding{.id = job_interrupted, .drill_index = 1};
   diagnose(result, finding);
   CHECK_THAT(finding.cause, StartsWith("Not established") && Contains("-P solo"));
 
@@ -226,15 +226,15 @@ TEST_CASE("a loss in a reload, or before any signal, is not blamed on the drain"
   const auto cause = [](const Story& story, const Request& lost, FindingId id, bool exits) {
     Result result{.drills = {{story.history()}}};
     if (!exits) result.drills[0].exit.reset();
-    result.drills[0].requests.push_back({{lost.work().wire, true}, lost.work()});
+    result.drills[0].requests.push_back({{lost.work().ending, true}, lost.work()});
     Finding finding{id};
     diagnose(result, finding);
     return finding.cause;
   };
-  const Story reload(Drill::reload);
+  const Story reload(DrillName::reload);
   CHECK_THAT(cause(reload, in_flight().dropped(1ms), dropped, false), Contains("the reload cut"));
   CHECK_THAT(cause(reload, in_flight().dropped(1ms), dropped, true), Contains("instead of reloading"));
-  CHECK_THAT(cause(Story(Drill::routing), Request::unread(-2s).reset(-1s), backlog_reset, true),
+  CHECK_THAT(cause(Story(DrillName::routing), Request::unread(-2s).reset(-1s), backlog_reset, true),
              Contains("No signal had been sent"));
 }
 

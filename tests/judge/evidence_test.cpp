@@ -8,7 +8,7 @@ Story answering(int status, std::string_view body = Request::usual_body) {
   return handler().with(in_flight().answered(270ms, status, body), 8);
 }
 
-Request held(Hold hold) { return in_flight().held(hold); }
+Request held(HoldKind hold) { return in_flight().held(hold); }
 
 Request grpc(const Request& request, int status) {
   return request.change([&](Work& work) { work.grpc_status = status; });
@@ -87,7 +87,7 @@ TEST_CASE("no pass is vacuous") {
   const auto ending = [](Duration at) { return handler().with(in_flight().answered(at), 8); };
   CHECK(gist({}, {}) == "inconclusive");
   CHECK(gist({}, {quiet()}) == "inconclusive");
-  CHECK(verdict_on(unstaged(Drill::handler)) == "inconclusive");
+  CHECK(verdict_on(setup_failure(DrillName::handler)) == "inconclusive");
   CHECK(verdict_on(ending(-1ms)) == "inconclusive");
   // An idle target takes a millisecond here.
   CHECK(verdict_on(ending(50ms)) == "inconclusive");
@@ -103,19 +103,19 @@ TEST_CASE("a response that reaches us after the exit shows no drain") {
 
 TEST_CASE("an inconclusive verdict names the option that would settle it") {
   const auto reason = [](const Scenario& scenario) {
-    return after_quiet(scenario, {unstaged(Drill::handler)}).reason;
+    return after_quiet(scenario, {setup_failure(DrillName::handler)}).reason;
   };
   CHECK(has(reason({}), "--path"));
   CHECK(has(reason({.at = {1s}}), "--at"));
   CHECK(has(reason({.hold = 1s}), "--hold"));
-  CHECK(has(reason({.drills = {Drill::handler}}), "--drill"));
+  CHECK(has(reason({.drills = {DrillName::handler}}), "--drill"));
 }
 
 TEST_CASE("a blocked event loop is not taken for a drain") {
   const Story blocked =
       handler().with(in_flight().answered(270ms)).with(Request::unread(25ms).reset(271ms), 7).closes(271ms);
   CHECK(verdict_on(blocked) == "inconclusive: (backlog-reset)");
-  CHECK(verdict_on(blocked, Story(Drill::head).with(held(Hold::head).answered(500ms))) ==
+  CHECK(verdict_on(blocked, Story(DrillName::head).with(held(HoldKind::head).answered(500ms))) ==
         "pass: (backlog-reset)");
   Story read_first = handler().with(Request::unread(25ms).reset(2400ms)).closes(2400ms);
   for (int turn = 1; turn <= 8; ++turn) read_first.with(in_flight().answered(turn * 300ms - 30ms));
@@ -144,35 +144,35 @@ TEST_CASE("a queue of ours on a quick route is not taken for a drain") {
 }
 
 TEST_CASE("a hold counts only if the request stayed unanswered until we released it") {
-  CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(201ms))) == "pass");
-  CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).answered(150ms))) == "inconclusive");
-  CHECK(verdict_on(Story(Drill::upload).with(held(Hold::body).dropped(1ms))) == "fail: dropped");
+  CHECK(verdict_on(Story(DrillName::upload).with(held(HoldKind::body).answered(201ms))) == "pass");
+  CHECK(verdict_on(Story(DrillName::upload).with(held(HoldKind::body).answered(150ms))) == "inconclusive");
+  CHECK(verdict_on(Story(DrillName::upload).with(held(HoldKind::body).dropped(1ms))) == "fail: dropped");
 }
 
 TEST_CASE("a dropped half head is no fault, but then its drill proves nothing") {
-  const Story answered = Story(Drill::head).with(held(Hold::head).answered(201ms));
+  const Story answered = Story(DrillName::head).with(held(HoldKind::head).answered(201ms));
   CHECK(verdict_on(answered) == "pass");
-  CHECK(verdict_on(Story(answered).with(held(Hold::head).dropped(1ms))) == "inconclusive");
-  CHECK(verdict_on(Story(Drill::head).with(held(Hold::head).answered(201ms, 503))) == "inconclusive");
-  CHECK(verdict_on(Story(Drill::head).with(held(Hold::head).answered(201ms, 500)), control(Drill::head)) ==
-        "fail: wrong-response");
+  CHECK(verdict_on(Story(answered).with(held(HoldKind::head).dropped(1ms))) == "inconclusive");
+  CHECK(verdict_on(Story(DrillName::head).with(held(HoldKind::head).answered(201ms, 503))) == "inconclusive");
+  CHECK(verdict_on(Story(DrillName::head).with(held(HoldKind::head).answered(201ms, 500)),
+                   control(DrillName::head)) == "fail: wrong-response");
 }
 
 TEST_CASE("a 503 is a refusal if the body that we withheld was our own invention") {
-  const Story upload = Story(Drill::upload).with(held(Hold::body).answered(201ms, 503));
-  CHECK(verdict_on(upload, control(Drill::upload)) == "inconclusive");
-  CHECK(verdict_on({.method = "POST", .data = "a=1"}, upload, control(Drill::upload)) ==
+  const Story upload = Story(DrillName::upload).with(held(HoldKind::body).answered(201ms, 503));
+  CHECK(verdict_on(upload, control(DrillName::upload)) == "inconclusive");
+  CHECK(verdict_on({.requests = {{.method = "POST", .data = "a=1"}}}, upload, control(DrillName::upload)) ==
         "fail: wrong-response");
 }
 
 TEST_CASE("frozen fails only a target that both drops the request and dies of the signal") {
-  const auto frozen = [] { return Story(Drill::frozen).with(Request::unread(-5ms).reset(1ms)); };
+  const auto frozen = [] { return Story(DrillName::frozen).with(Request::unread(-5ms).reset(1ms)); };
   const Process handling{7, "python3 app.py", Runtime::python, true};
   CHECK(verdict_on(frozen().dies(Signal::term, 1ms)) == "fail: dropped");
   CHECK(verdict_on(frozen().exits(0, 1ms)) == "inconclusive");
   CHECK(verdict_on(frozen().dies(Signal::term, 1ms).set(&History::tree, {handling})) == "inconclusive");
   CHECK(verdict_on(
-            Story(Drill::frozen).with(Request::unread(-5ms).answered(300ms)).dies(Signal::term, 301ms)) ==
+            Story(DrillName::frozen).with(Request::unread(-5ms).answered(300ms)).dies(Signal::term, 301ms)) ==
         "inconclusive");
 }
 
@@ -182,7 +182,7 @@ TEST_CASE("another status is a wrong response, once a control has not shown it")
   CHECK(verdict_on(answering(503), control()) == "fail: wrong-response");
   CHECK(verdict_on(answering(429), control().with(undisturbed(429))) == "inconclusive");
   CHECK(verdict_on(answering(500), control().with(undisturbed(429))) == "fail: wrong-response");
-  CHECK(verdict_on({.expect_status = {200, 202}}, answering(202, "queued")) == "pass");
+  CHECK(verdict_on({.requests = {{.expect_status = {200, 202}}}}, answering(202, "queued")) == "pass");
 }
 
 TEST_CASE("another body is a wrong response, and only the start of the body is truncated") {
@@ -199,8 +199,8 @@ TEST_CASE("another body is a wrong response, and only the start of the body is t
 TEST_CASE("a body that varies with no signal may vary with one, but not vanish") {
   const Story clock =
       quiet(undisturbed(200, "the time is 10:00:01"), undisturbed(200, "the time is 10:00:02"));
-  const Story later = Story(Drill::control)
-                          .set(&History::controls, Drill::handler)
+  const Story later = Story(DrillName::control)
+                          .set(&History::controls, DrillName::handler)
                           .with(undisturbed(200, "the time is 10:00:04"), 8);
   CHECK(gist({}, {clock, answering(200, "the time is 10:00:03")}) == "pass");
   CHECK(gist({}, {clock, answering(200, ""), later}) != "pass");
@@ -210,25 +210,28 @@ TEST_CASE("a body that varies with no signal may vary with one, but not vanish")
 }
 
 TEST_CASE("a body that varies may not change its wording") {
-  const auto with = [](Drill drill, std::string_view body) {
+  const auto with = [](DrillName drill, std::string_view body) {
     return Story(drill).with(in_flight().answered(270ms, 200, body), 2);
   };
   const auto control_with = [](std::string_view body) {
-    return Story(Drill::control).set(&History::controls, Drill::handler).with(undisturbed(200, body), 8);
+    return Story(DrillName::control)
+        .set(&History::controls, DrillName::handler)
+        .with(undisturbed(200, body), 8);
   };
   const Story ids = quiet(undisturbed(200, "saved 9f3a-11"), undisturbed(200, "saved 77c0-12"));
-  const Story first = with(Drill::handler, "error 0b1d-13"), second = with(Drill::keepalive, "error 5e-14");
-  const Story again = with(Drill::handler, "error 0b1d-15").again();
+  const Story first = with(DrillName::handler, "error 0b1d-13"),
+              second = with(DrillName::keepalive, "error 5e-14");
+  const Story again = with(DrillName::handler, "error 0b1d-15").again();
   CHECK(gist({}, {ids, first, second, control_with("saved 3c3c-16"), again}) == "fail: wrong-response");
   CHECK(gist({}, {ids, first, second, control_with("error 3c3c-16")}) == "pass");
   // An id may happen to have no digit.
-  CHECK(gist({}, {ids, with(Drill::handler, "saved abcd-ef"), control_with("saved 3c3c-16"),
-                  with(Drill::handler, "saved 11aa-17").again()}) == "pass");
+  CHECK(gist({}, {ids, with(DrillName::handler, "saved abcd-ef"), control_with("saved 3c3c-16"),
+                  with(DrillName::handler, "saved 11aa-17").again()}) == "pass");
 }
 
 TEST_CASE("an error inside a 200 is found by the keys, words and numbers that never vary") {
   const auto verdict = [](const std::vector<std::string>& usual, const std::string& after) {
-    Story undisturbed_ones = Story(Drill::control).set(&History::controls, Drill::handler);
+    Story undisturbed_ones = Story(DrillName::control).set(&History::controls, DrillName::handler);
     for (const std::string& body : usual) undisturbed_ones.with(undisturbed(200, body), 16);
     return gist({}, {quiet(undisturbed(200, usual[0]), undisturbed(200, usual[1])), undisturbed_ones,
                      answering(200, after), answering(200, after).again()});
@@ -249,7 +252,7 @@ TEST_CASE("an error inside a 200 is found by the keys, words and numbers that ne
 
 TEST_CASE("a number that is odd now and then does not fail a target") {
   const Request usual = undisturbed(200, "took 0 id 1"), other = undisturbed(200, "took 0 id 2");
-  const Story calm = Story(Drill::control).set(&History::controls, Drill::handler).with(other, 40);
+  const Story calm = Story(DrillName::control).set(&History::controls, DrillName::handler).with(other, 40);
   const Story fine = answering(200, "took 0 id 3");
   const Story rare = Story(fine).with(in_flight().answered(270ms, 200, "took 1 id 4"));
   CHECK(gist({}, {quiet(usual, other), calm, rare, Story(fine).again()}) == "pass");
@@ -258,8 +261,8 @@ TEST_CASE("a number that is odd now and then does not fail a target") {
 
 TEST_CASE("the option --expect-body takes the place of the baseline's body") {
   const Request unmatched = in_flight().answered(270ms).change([](Work& work) { work.body_matched = false; });
-  CHECK(verdict_on({.expect_body = "rows"}, answering(200, "no rows")) == "pass");
-  CHECK(verdict_on({.expect_body = "rows"}, handler().with(unmatched), control(),
+  CHECK(verdict_on({.requests = {{.expect_body = "rows"}}}, answering(200, "no rows")) == "pass");
+  CHECK(verdict_on({.requests = {{.expect_body = "rows"}}}, handler().with(unmatched), control(),
                    handler().with(unmatched).again()) == "fail: wrong-response");
 }
 
@@ -278,7 +281,7 @@ TEST_CASE("on a baseline of 400 or above a target can fail, but pass only if tha
   CHECK(gist_of(result) == "inconclusive");
   CHECK(has(result.reason, "404"));
   CHECK(gist({}, {missing, abrupt()}) == "fail: dropped");
-  CHECK(gist({.expect_status = {404}}, {missing, answering(404)}) == "pass");
+  CHECK(gist({.requests = {{.expect_status = {404}}}}, {missing, answering(404)}) == "pass");
   CHECK(gist({}, {quiet(undisturbed(), undisturbed(429)), drained()}) == "inconclusive");
 }
 
@@ -289,7 +292,7 @@ TEST_CASE("a redirect or a 202 can fail, but passes only if that status is expec
   CHECK(gist_of(result) == "inconclusive");
   CHECK(has(result.reason, "--expect-status " + std::to_string(status)));
   CHECK(gist({}, {baseline, abrupt()}) == "fail: dropped");
-  CHECK(gist({.expect_status = {status}}, {baseline, answering(status)}) == "pass");
+  CHECK(gist({.requests = {{.expect_status = {status}}}}, {baseline, answering(status)}) == "pass");
 }
 
 TEST_CASE("a scenario with a doubt of its own cannot pass, and a failure shows the doubt too") {
@@ -324,7 +327,7 @@ TEST_CASE(
   const Story reset = drained().with(queued.reset(1ms));
   CHECK(verdict_on(reset) == "fail: backlog-reset");
   CHECK(verdict_on({.platform = "kubernetes"}, reset) == "fail: backlog-reset");
-  const Story proof = Story(Drill::head).with(held(Hold::head).answered(201ms));
+  const Story proof = Story(DrillName::head).with(held(HoldKind::head).answered(201ms));
   CHECK(verdict_on({.platform = "ecs"}, reset, proof) == "pass");
   CHECK(verdict_on({.pre_stop = {.sleep = 3s}},
                    Story(reset).at(-200ms, EventKind::hook_began).at(-199ms, EventKind::hook_ended)) ==
@@ -332,7 +335,7 @@ TEST_CASE(
   CHECK(verdict_on({.lag = 2s, .pre_stop = {.sleep = 3s}},
                    Story(reset).at(-200ms, EventKind::hook_began).at(-199ms, EventKind::hook_ended),
                    proof) == "pass");
-  const Result behind_hold = after_quiet({}, {Story(proof).with(queued.held(Hold::head).reset(1ms))});
+  const Result behind_hold = after_quiet({}, {Story(proof).with(queued.held(HoldKind::head).reset(1ms))});
   CHECK(gist_of(behind_hold) == "pass");
   CHECK(behind_hold.drills[1].requests[1].excuse == Excuse::our_queue);
 }
@@ -390,12 +393,12 @@ TEST_CASE("within a routing lag, what HTTP would allow is a fault") {
 
 TEST_CASE("the routing lag runs from the start of the pre-stop hook") {
   const Story routing =
-      Story(Drill::routing).at(-1s, EventKind::hook_began).with(Request::unread(-500ms).refused());
+      Story(DrillName::routing).at(-1s, EventKind::hook_began).with(Request::unread(-500ms).refused());
   CHECK(verdict_on({.lag = 2s}, drained(), routing) == "fail: refused-while-routed");
 }
 
 TEST_CASE("in a rollout or a reload every request must complete") {
-  const Drill drill = GENERATE(Drill::rollout, Drill::reload);
+  const DrillName drill = GENERATE(DrillName::rollout, DrillName::reload);
   CHECK(verdict_on({.drills = {drill}}, drained(drill)) == "pass");
   CHECK(verdict_on({.drills = {drill}}, drained(drill).with(Request::unread(25ms).refused())) ==
         "fail: refused-while-routed");
@@ -403,16 +406,16 @@ TEST_CASE("in a rollout or a reload every request must complete") {
 
 TEST_CASE("hanging up on a dependency is a fault only if a request then gets an error") {
   const auto hanging_up = [](int status) {
-    return Story(Drill::dependency)
+    return Story(DrillName::dependency)
         .at(2ms, EventKind::dependency_closed, "redis")
-        .with(held(Hold::dependency).answered(201ms, status));
+        .with(held(HoldKind::dependency).answered(201ms, status));
   };
-  const Story timing_out = control(Drill::dependency).with(undisturbed(500));
+  const Story timing_out = control(DrillName::dependency).with(undisturbed(500));
   CHECK(verdict_on(hanging_up(200)) == "pass");
-  CHECK(verdict_on(hanging_up(500), control(Drill::dependency)) == "fail: dependency-closed");
+  CHECK(verdict_on(hanging_up(500), control(DrillName::dependency)) == "fail: dependency-closed");
   CHECK(verdict_on(hanging_up(500), timing_out) == "inconclusive");
   CHECK(verdict_on(hanging_up(500), timing_out, drained()) == "pass");
-  CHECK(verdict_on(hanging_up(500), control(Drill::dependency), answering(500), control()) ==
+  CHECK(verdict_on(hanging_up(500), control(DrillName::dependency), answering(500), control()) ==
         "fail: dependency-closed");
 }
 
@@ -421,7 +424,7 @@ TEST_CASE("serving on without telling the client or the balancer is a warning") 
   CHECK(verdict_on(served_again) == "pass: (no-close-notice)");
   CHECK(verdict_on({.protocol = Protocol::h2c}, served_again) == "pass: (no-goaway)");
   CHECK(verdict_on({.ready = "/healthz", .lag = 2s}, drained(),
-                   Story(Drill::routing).at(1900ms, EventKind::stayed_ready)) == "pass: (stays-ready)");
+                   Story(DrillName::routing).at(1900ms, EventKind::stayed_ready)) == "pass: (stays-ready)");
 }
 
 TEST_CASE("an endless stream must be ended cleanly, however soon") {
@@ -445,7 +448,7 @@ TEST_CASE("a gRPC call owes the baseline's grpc-status, unless it was sent after
   const auto verdict = [&](const Request& call) {
     return gist({.protocol = Protocol::grpc},
                 {quiet(ok, ok), handler().with(grpc(Request::read(-60ms).answered(240ms), 0)).with(call),
-                 Story(Drill::control).set(&History::controls, Drill::handler).with(ok)});
+                 Story(DrillName::control).set(&History::controls, DrillName::handler).with(ok)});
   };
   CHECK(verdict(grpc(Request::read(-60ms).answered(1ms), 14)) == "fail: wrong-response");
   CHECK(verdict(grpc(Request::read(1ms).answered(100ms), 1)) == "pass");
@@ -453,7 +456,7 @@ TEST_CASE("a gRPC call owes the baseline's grpc-status, unless it was sent after
 }
 
 TEST_CASE("where the target's sockets are out of sight, a partial loss is not overstated") {
-  const auto unseen = [] { return handler().set(&History::witnessed, false); };
+  const auto unseen = [] { return handler().set(&History::has_socket_evidence, false); };
   const Request lost = Request::unread(-100ms).dropped(1ms);
   const Request served = Request::unread(-100ms).answered(200ms);
   CHECK(verdict_on(unseen().with(served, 8)) == "pass");
@@ -464,7 +467,7 @@ TEST_CASE("where the target's sockets are out of sight, a partial loss is not ov
 }
 
 TEST_CASE("a request that may change state is counted") {
-  CHECK(after_quiet({.method = "POST"}, {drained()}).notes ==
+  CHECK(after_quiet({.requests = {{.method = "POST"}}}, {drained()}).notes ==
         std::vector<std::string>{"POST / was sent 10 times."});
 }
 

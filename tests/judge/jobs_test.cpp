@@ -20,7 +20,8 @@ Request interrupted(const std::string& id) { return job(id, -100ms, 1ms, Outcome
 
 /// Of the jobs 1 to 3 and the marker 4: what the target did, and which its replacement then finished.
 Story jobs(const std::vector<Request>& runs, const Ids& by_replacement) {
-  Story story = Story(Drill::jobs).set(&History::enqueued, {"1", "2", "3", "4"}).at(2s, EventKind::replaced);
+  Story story =
+      Story(DrillName::jobs).set(&History::enqueued, {"1", "2", "3", "4"}).at(2s, EventKind::replaced);
   for (const Request& run : runs) story.with(run);
   for (const std::string& id : by_replacement)
     story.with(job(id, 3s, 3300ms).change([](Work& work) { work.by_replacement = true; }));
@@ -28,7 +29,7 @@ Story jobs(const std::vector<Request>& runs, const Ids& by_replacement) {
 }
 
 std::string verdict(const Story& story, const Scenario& scenario = worker()) {
-  return gist(scenario, {Story(Drill::quiet).with(job("0", -400ms, -100ms)), story});
+  return gist(scenario, {Story(DrillName::quiet).with(job("0", -400ms, -100ms)), story});
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ TEST_CASE("a job that never finishes is lost, whether or not it had started") {
 }
 
 TEST_CASE("no job is called lost if the replacement never got to the end of the queue") {
-  CHECK(verdict(jobs({finished("1")}, {"2"}).set(&History::unstaged, "Raise --recover.").exits(0, 201ms)) ==
+  CHECK(verdict(
+            jobs({finished("1")}, {"2"}).set(&History::setup_failure, "Raise --recover.").exits(0, 201ms)) ==
         "inconclusive");
 }
 
@@ -71,8 +73,9 @@ TEST_CASE("starting every waiting job after the signal is a warning") {
 }
 
 TEST_CASE("a worker is not blamed for a pattern that never matches") {
-  const Result result = judged(worker(), {Story(Drill::quiet).set(&History::unstaged, "Check --job-done."),
-                                          jobs({interrupted("1")}, {})});
+  const Result result =
+      judged(worker(), {Story(DrillName::quiet).set(&History::setup_failure, "Check --job-done."),
+                        jobs({interrupted("1")}, {})});
   CHECK(gist_of(result) == "inconclusive");
   CHECK(has(result.reason, "--job-done"));
 }

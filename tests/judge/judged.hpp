@@ -20,7 +20,8 @@ inline Result judged(const Scenario& scenario, const Stories& stories) {
 inline Recording recording_of(const Result& result) {
   Recording recording{result.scenario, {}, result.took, result.error, result.error_log};
   for (const JudgedDrill& drill : result.drills)
-    recording.drills.push_back({drill, {drill.requests.begin(), drill.requests.end()}});
+    recording.drills.emplace_back(History{drill, {drill.requests.begin(), drill.requests.end()}}).traits =
+        traits_of(drill.name);
   return recording;
 }
 

@@ -26,19 +26,19 @@ class Dice {
   }
 
   /// Most are served, or no run would come near a pass.
-  Request request(Hold hold) {
+  Request request(HoldKind hold) {
     const Duration sent = one_in(2) ? between(-100ms, 0ms) : between(0ms, 400ms);
     const Duration ended = sent + between(1ms, 500ms);
-    const Request read = hold == Hold::none ? Request::read(sent) : Request::read(sent).held(hold);
+    const Request read = hold == HoldKind::none ? Request::read(sent) : Request::read(sent).held(hold);
     if (!one_in(8)) return read.answered(ended);
     return any({read.dropped(ended), read.begun(sent).cut(ended), read.answered(ended, any({429, 500, 503})),
                 read.answered(ended, 200, "another"), Request::unread(sent).reset(ended),
                 Request::unread(sent).refused()});
   }
 
-  Story drill(const HoldDrill& kind) {
+  Story drill(const HoldTraits& kind) {
     Story story = Story(kind.drill).closes(between(0ms, 400ms)).set(&History::alone, !one_in(4));
-    for (auto count = random() % 8; count > 0; --count) story.with(request(kind.hold));
+    for (auto count = random() % 8; count > 0; --count) story.with(request(kind.kind));
     if (one_in(10)) story.exits(any({0, 1, 143}), between(1s, 5s));
     if (one_in(20)) story.killed();
     return story;
@@ -46,8 +46,8 @@ class Dice {
 
   Stories stories() {
     Stories stories{quiet()};
-    for (const HoldDrill& kind : holds) {
-      if (kind.drill != Drill::handler && !one_in(3)) continue;
+    for (const HoldTraits& kind : hold_kinds) {
+      if (kind.drill != DrillName::handler && !one_in(3)) continue;
       stories.push_back(drill(kind));
       if (!one_in(4)) stories.push_back(control(kind.drill).with(undisturbed(any({200, 200, 429}))));
     }

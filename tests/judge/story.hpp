@@ -29,7 +29,7 @@ class Request {
     return next;
   }
 
-  Request held(Hold hold, Duration until = 200ms) const {
+  Request held(HoldKind hold, Duration until = 200ms) const {
     return change([&](Work& work) {
       work.hold = hold;
       work.released = signalled + until;
@@ -50,7 +50,7 @@ class Request {
       BodyWords words;
       words.add(text);
       work.adds = words.finish();
-      work.wording = words.wording();
+      work.normalized_digest = words.normalized_digest();
     });
   }
 
@@ -68,7 +68,7 @@ class Request {
   Request ends(Duration at, Outcome wire, int curl) const {
     return change([&](Work& work) {
       work.ended = signalled + at;
-      work.wire = wire;
+      work.ending = wire;
       work.curl = curl;
       if (work.released > work.ended) work.released.reset();
       if (work.read && *work.read + 20ms <= work.ended) work.settled = *work.read + 20ms;
@@ -92,8 +92,9 @@ inline Request in_flight() { return Request::read(-30ms); }
 /// when its last work has ended.
 class Story {
  public:
-  explicit Story(Drill drill) {
+  explicit Story(DrillName drill) {
     history_.name = drill;
+    history_.traits = traits_of(drill);
     history_.alone = true;
     history_.listener = "127.0.0.1:8080";
   }
@@ -131,7 +132,7 @@ class Story {
   History history() const {
     Story story = *this;
     History& history = story.history_;
-    if (history.controls || (!history.unstaged.empty() && !history.exit)) return history;
+    if (history.controls || (!history.setup_failure.empty() && !history.exit)) return history;
     Time last = signalled;
     for (const Work& work : history.requests)
       if (!work.by_replacement) last = std::max(last, work.ended);
@@ -154,21 +155,23 @@ inline Request undisturbed(int status = 200, std::string_view body = Request::us
 }
 
 inline Story quiet(const Request& first = undisturbed(), const Request& second = undisturbed()) {
-  return Story(Drill::quiet).with(first).with(second);
+  return Story(DrillName::quiet).with(first).with(second);
 }
 
-inline Story handler() { return Story(Drill::handler); }
-inline Story drained(Drill drill = Drill::handler) {
+inline Story handler() { return Story(DrillName::handler); }
+inline Story drained(DrillName drill = DrillName::handler) {
   return Story(drill).with(in_flight().answered(270ms), 8);
 }
-inline Story abrupt(Drill drill = Drill::handler) {
+inline Story abrupt(DrillName drill = DrillName::handler) {
   return Story(drill).with(in_flight().dropped(1ms), 8).dies(Signal::term, 1ms);
 }
 /// A drill that never reached its state, and so sent no signal.
-inline Story unstaged(Drill drill) { return Story(drill).set(&History::unstaged, "it could not be held"); }
+inline Story setup_failure(DrillName drill) {
+  return Story(drill).set(&History::setup_failure, "it could not be held");
+}
 
-inline Story control(Drill traffic = Drill::handler) {
-  return Story(Drill::control).set(&History::controls, traffic).with(undisturbed(), 8);
+inline Story control(DrillName traffic = DrillName::handler) {
+  return Story(DrillName::control).set(&History::controls, traffic).with(undisturbed(), 8);
 }
 
 }  // namespace stopdrill::test

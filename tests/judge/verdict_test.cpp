@@ -7,7 +7,7 @@ namespace {
 Story in_repeat(int repeat, Story story) { return story.set(&History::repeat, repeat); }
 
 Verdict gate(const Expectation& expect, const Story& story) {
-  return after_quiet({.expect = expect}, {story}).gate;
+  return after_quiet({.expect = expect}, {story}).final_verdict;
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ TEST_CASE("0, death by our signal and 128 + our signal are normal; anything else
 }
 
 TEST_CASE("a kill is no crash, and says what held the target") {
-  const Story idle = Story(Drill::keepalive).killed().set(&History::open_connections, 2);
+  const Story idle = Story(DrillName::keepalive).killed().set(&History::open_connections, 2);
   const Result result = after_quiet({}, {drained(), idle});
   CHECK(gist_of(result) == "fail: killed");
   CHECK(has(result.findings.at(0).evidence.at(0), "2 idle connections"));
@@ -55,7 +55,7 @@ TEST_CASE("what our sweep of the orphans cuts is not reported again") {
 TEST_CASE("the option --max-exit bounds the exit, but not the time for which we held work back") {
   CHECK(verdict_on({.max_exit = 300ms}, drained().exits(0, 300ms)) == "pass");
   CHECK(verdict_on({.max_exit = 300ms}, drained().exits(0, 301ms)) == "fail: over-budget");
-  const Story upload = Story(Drill::upload).with(in_flight().held(Hold::body).answered(201ms));
+  const Story upload = Story(DrillName::upload).with(in_flight().held(HoldKind::body).answered(201ms));
   CHECK(verdict_on({.max_exit = 150ms}, upload) == "pass");
   CHECK(verdict_on({.max_exit = 150ms}, Story(upload).exits(0, 1s)) == "fail: over-budget");
 }
@@ -82,23 +82,24 @@ TEST_CASE("each --expect-log must match, and --after must succeed") {
 }
 
 TEST_CASE("silent, stuck and startup pass on a normal exit in time") {
-  const Drill drill = GENERATE(Drill::silent, Drill::stuck, Drill::startup);
+  const DrillName drill = GENERATE(DrillName::silent, DrillName::stuck, DrillName::startup);
   CHECK(verdict_on({.drills = {drill}}, Story(drill)) == "pass");
   CHECK(verdict_on({.drills = {drill}}, Story(drill).killed()) == "fail: killed");
-  CHECK(verdict_on({.drills = {drill}}, unstaged(drill)) == "inconclusive");
-  CHECK(verdict_on({.drills = {drill, Drill::handler}}, Story(drill), unstaged(Drill::handler)) ==
-        "inconclusive");
+  CHECK(verdict_on({.drills = {drill}}, setup_failure(drill)) == "inconclusive");
+  CHECK(verdict_on({.drills = {drill, DrillName::handler}}, Story(drill),
+                   setup_failure(DrillName::handler)) == "inconclusive");
 }
 
 TEST_CASE("giving up on stuck work is no loss") {
-  CHECK(verdict_on({.drills = {Drill::stuck}}, Story(Drill::stuck).with(in_flight().dropped(5s))) == "pass");
+  CHECK(verdict_on({.drills = {DrillName::stuck}}, Story(DrillName::stuck).with(in_flight().dropped(5s))) ==
+        "pass");
 }
 
 TEST_CASE("losses on a second signal are warnings, unless the platform repeats its signal") {
-  CHECK(verdict_on({.all_drills = true}, drained(), abrupt(Drill::twice)) == "pass: (dropped)");
-  CHECK(verdict_on({.platform = "heroku", .all_drills = true}, drained(), abrupt(Drill::twice)) ==
+  CHECK(verdict_on({.all_drills = true}, drained(), abrupt(DrillName::twice)) == "pass: (dropped)");
+  CHECK(verdict_on({.platform = "heroku", .all_drills = true}, drained(), abrupt(DrillName::twice)) ==
         "fail: dropped");
-  CHECK(verdict_on({.all_drills = true}, unstaged(Drill::handler), abrupt(Drill::twice)) ==
+  CHECK(verdict_on({.all_drills = true}, setup_failure(DrillName::handler), abrupt(DrillName::twice)) ==
         "inconclusive: (dropped)");
 }
 
@@ -117,9 +118,10 @@ TEST_CASE("so does a wrong response") {
 
 TEST_CASE("if it does not, every drill is run again in turn, and the first leaves no mark") {
   const Story crash = drained().exits(1, 271ms).beside_others(),
-              other = drained(Drill::keepalive).beside_others();
+              other = drained(DrillName::keepalive).beside_others();
   CHECK(verdict_on(crash, other, drained().again()) == "inconclusive");
-  const Result result = after_quiet({}, {crash, other, drained().again(), drained(Drill::keepalive).again()});
+  const Result result =
+      after_quiet({}, {crash, other, drained().again(), drained(DrillName::keepalive).again()});
   CHECK(gist_of(result) == "pass");
   CHECK(result.drills[1].mark == Mark::unproved);
   CHECK(has(result.notes.at(0), "side by side"));
@@ -136,10 +138,11 @@ TEST_CASE("the option --strict makes warnings fail, and --allow makes one findin
 }
 
 TEST_CASE("one cause is reported once, in the words of the drill that shows it best") {
-  const Result result = after_quiet({}, {Story(Drill::keepalive).with(in_flight().dropped(1ms)), abrupt()});
+  const Result result =
+      after_quiet({}, {Story(DrillName::keepalive).with(in_flight().dropped(1ms)), abrupt()});
   REQUIRE(result.findings.size() == 1);
-  CHECK(result.findings[0].drills == std::vector{Drill::handler, Drill::keepalive});
-  CHECK(result.drills.at(result.findings[0].witness).name == Drill::handler);
+  CHECK(result.findings[0].drills == std::vector{DrillName::handler, DrillName::keepalive});
+  CHECK(result.drills.at(result.findings[0].drill_index).name == DrillName::handler);
   CHECK(has(result.findings[0].message, "8 of 8"));
 }
 
@@ -150,14 +153,14 @@ TEST_CASE("the verdict is the worst of the repeats, and a finding says how many 
   };
   const Story brief = handler().with(in_flight().answered(60ms), 8);
   CHECK(three(drained(), brief, drained()).drain_shown == Duration(60ms));
-  CHECK(gist_of(three(drained(), unstaged(Drill::handler), drained())) == "inconclusive");
-  CHECK(gist_of(three(abrupt(), unstaged(Drill::handler), drained())) == "fail: dropped");
+  CHECK(gist_of(three(drained(), setup_failure(DrillName::handler), drained())) == "inconclusive");
+  CHECK(gist_of(three(abrupt(), setup_failure(DrillName::handler), drained())) == "fail: dropped");
   CHECK(three(abrupt(), drained(), abrupt()).findings.at(0).repeats == 2);
 }
 
 TEST_CASE("a drain on one signal proves nothing for another") {
   const auto on_int = [](Story story) { return story.set(&History::signal, Signal::interrupt); };
-  CHECK(verdict_on(drained(), on_int(quiet()), on_int(unstaged(Drill::handler))) == "inconclusive");
+  CHECK(verdict_on(drained(), on_int(quiet()), on_int(setup_failure(DrillName::handler))) == "inconclusive");
 }
 
 TEST_CASE("expect sets the gate, and leaves the verdict as observed") {
@@ -170,7 +173,7 @@ TEST_CASE("expect sets the gate, and leaves the verdict as observed") {
   CHECK(after_quiet({.expect = loss}, {drained()}).unmet.size() == 3);
   CHECK(gate({fail, {FindingId::killed}}, abrupt()) == fail);
   CHECK(gate({fail, {}, {Outcome::bad_gateway}}, abrupt()) == fail);
-  CHECK(gate({inconclusive}, unstaged(Drill::handler)) == pass);
+  CHECK(gate({inconclusive}, setup_failure(DrillName::handler)) == pass);
 }
 
 TEST_CASE("a run that was cut short never passes, whatever was expected") {
@@ -181,7 +184,7 @@ TEST_CASE("a run that was cut short never passes, whatever was expected") {
     cut_short.error = "the run was interrupted";
     const Result result = judge(cut_short);
     CHECK(result.verdict != Verdict::pass);
-    CHECK(result.gate != Verdict::pass);
+    CHECK(result.final_verdict != Verdict::pass);
   }
 }
 

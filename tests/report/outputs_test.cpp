@@ -129,9 +129,10 @@ TEST_CASE("in a pipe only a long wait is told, once, and masked") {
   const char* environment[] = {"TOKEN=hunter2hunter2", nullptr};
   const std::string shown = captured(STDOUT_FILENO, [&] {
     Console console({}, {{}, environment}, 1);
-    console.waiting({}, {Drill::head}, "something brief");
-    console.ended({}, {Drill::head});
-    for (const Drill drill : {Drill::quiet, Drill::handler}) console.waiting({}, {drill}, "/hunter2hunter2");
+    console.waiting({}, {DrillName::head}, "something brief");
+    console.ended({}, {DrillName::head});
+    for (const DrillName drill : {DrillName::quiet, DrillName::handler})
+      console.waiting({}, {drill}, "/hunter2hunter2");
     const auto give_up = std::chrono::steady_clock::now() + 30s;
     while (lseek(STDOUT_FILENO, 0, SEEK_CUR) == 0 && std::chrono::steady_clock::now() < give_up)
       usleep(20'000);
@@ -140,7 +141,7 @@ TEST_CASE("in a pipe only a long wait is told, once, and masked") {
 }
 
 TEST_CASE("a terminal gets live progress, and colour unless NO_COLOR is set") {
-  const auto act = [](Console& console) { console.waiting({}, {Drill::handler}, "the exit"); };
+  const auto act = [](Console& console) { console.waiting({}, {DrillName::handler}, "the exit"); };
   setenv("TERM", "xterm", 1);
   unsetenv("NO_COLOR");
   CHECK(has(on_terminal("\r\x1b[K", act), "handler\x1b[0m"));

@@ -12,7 +12,8 @@ namespace {
 /// Lints the script, runs it, and checks that it left nothing in its temporary folder.
 std::string replay(Result result, const std::string& environment = "") {
   // A slower route than the recorded one, so that a busy machine cannot miss it.
-  result.scenario.path = result.scenario.path == "/upload" ? "/upload" : "/slow?ms=1500&n={n}";
+  result.scenario.request().path =
+      result.scenario.request().path == "/upload" ? "/upload" : "/slow?ms=1500&n={n}";
   // The script's nginx takes the next port but one, so a claim stands for four ports in a range that no other
   // test uses.
   std::optional<Port> claim;
@@ -60,10 +61,10 @@ TEST_CASE("the repro script withholds a body, and shows the cure too") {
       GENERATE(table<std::string, std::string>({{"abrupt", "curl: (5"}, {"drain", "status 200"}}));
   Result result = abrupt();
   result.scenario.target.command[1] = strategy;
-  result.scenario.path = "/upload";
-  result.scenario.method = "POST";
-  result.scenario.data = "a body";
-  for (JudgedWork& work : result.drills[0].requests) work.hold = Hold::body;
+  result.scenario.request().path = "/upload";
+  result.scenario.request().method = "POST";
+  result.scenario.request().data = "a body";
+  for (JudgedWork& work : result.drills[0].requests) work.hold = HoldKind::body;
   CHECK(has(replay(result), expected));
 }
 
@@ -126,7 +127,7 @@ TEST_CASE("what curl cannot stage becomes the stopdrill command, with hostile te
                  "printf '#!/bin/sh\\nprintf \"<%%s>\" \"$@\"' >stopdrill; chmod +x stopdrill; "
                  "shellcheck file && PATH=. /bin/sh file");
   CHECK(has(output, "curl alone cannot"));
-  CHECK(has(output, "<--path><" + run.scenarios[0].scenario.path + ">"));
+  CHECK(has(output, "<--path><" + run.scenarios[0].scenario.request().path + ">"));
   CHECK_FALSE(std::filesystem::exists(folder / "ran"));
 }
 
@@ -142,8 +143,8 @@ TEST_CASE("the stopdrill command can spell every option") {
   scenario.via = Via::nginx;
   scenario.protocol = Protocol::h2;
   scenario.dependencies = {{"db", "localhost:1"}};
-  scenario.data = "x";
-  scenario.expect_status = {200};
+  scenario.request().data = "x";
+  scenario.request().expect_status = {200};
   scenario.signals = {Signal::hup};
   scenario.at = {1s};
   scenario.allow = {FindingId::killed};

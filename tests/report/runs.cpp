@@ -7,7 +7,7 @@ namespace {
 
 constexpr Time signalled = 400ms;
 
-JudgedDrill lifetime(Drill name, Exit exit, Mark mark, const std::string& summary) {
+JudgedDrill lifetime(DrillName name, Exit exit, Mark mark, const std::string& summary) {
   JudgedDrill history;
   history.name = name;
   history.listener = "127.0.0.1:8080";
@@ -24,7 +24,7 @@ JudgedDrill lifetime(Drill name, Exit exit, Mark mark, const std::string& summar
 }
 
 JudgedWork request(Time sent, Time ended, Outcome outcome, int curl) {
-  JudgedWork work{{outcome}, {.sent = sent, .ended = ended, .wire = outcome, .curl = curl}};
+  JudgedWork work{{outcome}, {.sent = sent, .ended = ended, .ending = outcome, .curl = curl}};
   work.lost = outcome != Outcome::completed && outcome != Outcome::refused;
   if (outcome != Outcome::refused) work.read = sent + 1ms;
   if (outcome == Outcome::completed) work.status = 200;
@@ -32,15 +32,15 @@ JudgedWork request(Time sent, Time ended, Outcome outcome, int curl) {
 }
 
 Result result_of(const std::string& strategy, JudgedDrill handler, Verdict verdict) {
-  JudgedDrill quiet = lifetime(Drill::quiet, {.code = 0, .after = 2ms}, Mark::ok, "exited 0 after 2 ms");
+  JudgedDrill quiet = lifetime(DrillName::quiet, {.code = 0, .after = 2ms}, Mark::ok, "exited 0 after 2 ms");
   quiet.requests.assign(2, request(90ms, 390ms, Outcome::completed, 0));
   return {.scenario = {.name = strategy,
                        .target = {.command = {"stopdrill-target", strategy}},
-                       .path = "/slow?ms=300"},
+                       .requests = {{.path = "/slow?ms=300"}}},
           .drills = {std::move(handler), quiet},
           .took = 700ms,
           .verdict = verdict,
-          .gate = verdict};
+          .final_verdict = verdict};
 }
 
 Result repeated(Result result, const std::string& name, Duration slower) {
@@ -62,7 +62,7 @@ Result repeated(Result result, const std::string& name, Duration slower) {
 
 Result abrupt(int requests) {
   const std::string count = std::to_string(requests);
-  JudgedDrill handler = lifetime(Drill::handler, {.signal = Signal::term, .after = 1200us}, Mark::fail,
+  JudgedDrill handler = lifetime(DrillName::handler, {.signal = Signal::term, .after = 1200us}, Mark::fail,
                                  count + " in flight: " + count + " empty reply (curl 52)");
   for (int i = 0; i < requests; ++i)
     handler.requests.push_back(
@@ -70,7 +70,7 @@ Result abrupt(int requests) {
   Result result = result_of("abrupt", handler, Verdict::fail);
   result.findings = {
       {.id = FindingId::dropped,
-       .drills = {Drill::handler},
+       .drills = {DrillName::handler},
        .message = count + " of " + count + " requests that the server had read got no response.",
        .evidence = {"It closed its listener 1 ms after SIGTERM, and died of SIGTERM after 1 ms.",
                     "Behind nginx each of these is a 502."},
@@ -82,7 +82,7 @@ Result abrupt(int requests) {
 }
 
 Result drain(int requests) {
-  JudgedDrill handler = lifetime(Drill::handler, {.code = 0, .after = 280ms}, Mark::ok,
+  JudgedDrill handler = lifetime(DrillName::handler, {.code = 0, .after = 280ms}, Mark::ok,
                                  std::to_string(requests) + " in flight: all completed");
   for (int i = 0; i < requests; ++i) {
     const Time sent = signalled - 30ms + 8000us * i / requests;
@@ -98,7 +98,7 @@ Result drain(int requests) {
 
 Run run_of(std::vector<Result> results) {
   Run run{.version = "0.1.0", .started = "2026-01-02T03:04:05Z", .took = 800ms, .verdict = Verdict::pass};
-  for (const Result& result : results) run.verdict = std::max(run.verdict, result.gate);
+  for (const Result& result : results) run.verdict = std::max(run.verdict, result.final_verdict);
   run.scenarios = std::move(results);
   return run;
 }
@@ -106,12 +106,12 @@ Run run_of(std::vector<Result> results) {
 Run gate() {
   Result expected = abrupt(), surprise = drain(), quick = drain(0);
   expected.scenario.expect = surprise.scenario.expect = Expectation{.verdict = Verdict::fail};
-  expected.gate = Verdict::pass;
+  expected.final_verdict = Verdict::pass;
   surprise.scenario.name = "surprise";
-  surprise.gate = Verdict::fail;
+  surprise.final_verdict = Verdict::fail;
   surprise.unmet = {"the verdict was pass, not fail."};
   quick.scenario.name = "quick";
-  quick.verdict = quick.gate = Verdict::inconclusive;
+  quick.verdict = quick.final_verdict = Verdict::inconclusive;
   quick.reason = "No request outlived the signal. Give a slower route with --path.";
   quick.drills[0].mark = Mark::unproved;
   quick.drills[0].summary = "nothing in flight";
@@ -131,7 +131,7 @@ Run comparison() {
 Run hostile() {
   Run run = run_of({abrupt()});
   Result& result = run.scenarios[0];
-  result.notes = result.unmet = result.error_log = result.scenario.headers = {"A: "};
+  result.notes = result.unmet = result.error_log = result.scenario.request().headers = {"A: "};
   for_each_string(run, [](std::string& text, const auto&) {
     text +=
         "]]></pre><script>x</script>\"'&\x1b[2J\x1b]0;title\a\xff\xc2\x9b\r\n```\n# [a](b) | @you $(touch "

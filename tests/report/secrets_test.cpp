@@ -30,15 +30,17 @@ std::pair<Scenario, std::string> reported(const Scenario& scenario, const std::s
 
 TEST_CASE("a secret is found wherever a scenario holds it, and its mask names the place") {
   const std::pair<Scenario, std::string> cases[] = {
-      {{.headers = {"Authorization: Bearer hunter2hunter2"}}, "AUTHORIZATION"},
-      {{.headers = {"authorization: Basic Ym9iOmh1bnRlcjJodW50ZXIy"}}, "AUTHORIZATION_PASSWORD"},
-      {{.headers = {"X-Api-Key:hunter2hunter2"}}, "X_API_KEY"},
-      {{.headers = {"Cookie: theme=dark; sid=hunter2hunter2"}}, "COOKIE_SID"},
-      {{.path = "/a?page=2&access_token=hunter2hunter2&b=1"}, "ACCESS_TOKEN"},
-      {{.data = "Content-Disposition: form-data; name=\"passwd\"\r\n\r\nhunter2hunter2\r\n"}, "PASSWD"},
-      {{.data = "pwd=hunter2hunter2"}, "PASSWORD"},
-      {{.data = "user=bob&password=hunter2hunter2"}, "PASSWORD"},
-      {{.data = R"({"user": {"clientSecret" : "hunter2hunter2"}})"}, "CLIENT_SECRET"},
+      {{.requests = {{.headers = {"Authorization: Bearer hunter2hunter2"}}}}, "AUTHORIZATION"},
+      {{.requests = {{.headers = {"authorization: Basic Ym9iOmh1bnRlcjJodW50ZXIy"}}}},
+       "AUTHORIZATION_PASSWORD"},
+      {{.requests = {{.headers = {"X-Api-Key:hunter2hunter2"}}}}, "X_API_KEY"},
+      {{.requests = {{.headers = {"Cookie: theme=dark; sid=hunter2hunter2"}}}}, "COOKIE_SID"},
+      {{.requests = {{.path = "/a?page=2&access_token=hunter2hunter2&b=1"}}}, "ACCESS_TOKEN"},
+      {{.requests = {{.data = "Content-Disposition: form-data; name=\"passwd\"\r\n\r\nhunter2hunter2\r\n"}}},
+       "PASSWD"},
+      {{.requests = {{.data = "pwd=hunter2hunter2"}}}, "PASSWORD"},
+      {{.requests = {{.data = "user=bob&password=hunter2hunter2"}}}, "PASSWORD"},
+      {{.requests = {{.data = R"({"user": {"clientSecret" : "hunter2hunter2"}})"}}}, "CLIENT_SECRET"},
       {{.target = {.command = {"api", "--password", "hunter2hunter2"}}}, "PASSWORD"},
       {{.target = {.command = {"api", "--token=hunter2hunter2"}}}, "TOKEN"},
       {{.target = {.command = {"api", "--hook=http://h/?sig=hunter2hunter2"}}}, "SIG"},
@@ -73,12 +75,13 @@ TEST_CASE("a password is found in each way of writing one, however short or comm
   };
   const std::string text = with(password);
   CAPTURE(text);
-  const Scenario shown =
-      reported({.target = {.command = {"sh", "-c", text}, .env = {{"A", text}}}, .data = text, .after = text})
-          .first;
+  const Scenario shown = reported({.target = {.command = {"sh", "-c", text}, .env = {{"A", text}}},
+                                   .requests = {{.data = text}},
+                                   .after = text})
+                             .first;
   const std::string start = with("[secret:").substr(0, with("\n\n").find("\n\n") + 8);
-  for (const std::string& masked :
-       {shown.target.command.at(2), shown.target.env.at(0).value, shown.data.value_or(""), shown.after}) {
+  for (const std::string& masked : {shown.target.command.at(2), shown.target.env.at(0).value,
+                                    shown.request().data.value_or(""), shown.after}) {
     CAPTURE(masked);
     CHECK((masked.starts_with(start) && !has(masked, password)));
   }
@@ -123,7 +126,7 @@ env: {HOW: "${STOPDRILL_MODE}"}
                                       "app drains; it drains 1 request of acme-7f3k-eu");
   CHECK(shown.target.command ==
         Words{"app", "[secret:STOPDRILL_MODE]", "127.0.0.1:80", "v[secret:STOPDRILL_N]"});
-  CHECK(shown.path == "/a?ms=100&t=[secret:STOPDRILL_TENANT]");
+  CHECK(shown.request().path == "/a?ms=100&t=[secret:STOPDRILL_TENANT]");
   CHECK(variables_of(shown.target) == Words{"HOW=[secret:STOPDRILL_MODE]"});
   CHECK(line == "app [secret:STOPDRILL_MODE]; it drains 1 request of [secret:STOPDRILL_TENANT]");
   CHECK(shown.substitutions.empty());
@@ -166,9 +169,9 @@ services:
 }
 
 TEST_CASE("a mask prefers the user's own variable, and two values never share one") {
-  const Secrets secrets =
-      secrets_of({.path = "/?token=second-value", .headers = {"Authorization: Bearer first-value"}},
-                 "TOKEN=first-value");
+  const Secrets secrets = secrets_of(
+      {.requests = {{.path = "/?token=second-value", .headers = {"Authorization: Bearer first-value"}}}},
+      "TOKEN=first-value");
   CHECK(secrets.mask("first-value second-value") == "[secret:TOKEN] [secret:TOKEN_2]");
 }
 
@@ -179,10 +182,10 @@ TEST_CASE("what only looks like a secret is left alone") {
     CHECK(inherited(variable).mask("/home/someone") == "/home/someone");
   CHECK(inherited("AUTH_PROVIDER=keycloak").mask("keycloak is up") == "keycloak is up");
 
-  const Scenario scenario{.target = {.command = {"api", "--key", "tls/file.pem", "--auth", "--verbose-log"}},
-                          .path = "/?author=shakespeare",
-                          .headers = {"Idempotency-Key: order-{n}"},
-                          .after = "check --password $DB_PASSWORD"};
+  const Scenario scenario{
+      .target = {.command = {"api", "--key", "tls/file.pem", "--auth", "--verbose-log"}},
+      .requests = {{.path = "/?author=shakespeare", .headers = {"Idempotency-Key: order-{n}"}}},
+      .after = "check --password $DB_PASSWORD"};
   const Secrets secrets = secrets_of(scenario);
   for_each_string(scenario, [&](const std::string& text, const auto&) { CHECK(secrets.mask(text) == text); });
 
@@ -202,12 +205,12 @@ TEST_CASE("an echo is masked however it is encoded") {
   for (const char* echo : {"p%40ss%20%22w%2Frd%22%C3%A9", "p%40ss+%22w%2Frd%22%C3%A9", R"(p@ss \"w/rd\"é)",
                            R"(p@ss \"w\/rd\"\u00e9)", "p@ss \x1b[1m\"w/rd\x1b[0m\"é"})
     CHECK(secrets.mask(echo) == "[secret:TOKEN]");
-  CHECK(secrets_of({.path = "/?key=a%2Bb%2Fc%3Ddef"}).mask("a+b/c=def") == "[secret:KEY]");
+  CHECK(secrets_of({.requests = {{.path = "/?key=a%2Bb%2Fc%3Ddef"}}}).mask("a+b/c=def") == "[secret:KEY]");
   CHECK(inherited("SSH_KEY=first line\n  second line\n").mask("> second line") == "> [secret:SSH_KEY]");
 }
 
 TEST_CASE("secrets that overlap leave nothing between them") {
-  CHECK(secrets_of({.path = "/?token=abcdefgh&secret=efghijklmn"}).mask("abcdefghijklmn") ==
+  CHECK(secrets_of({.requests = {{.path = "/?token=abcdefgh&secret=efghijklmn"}}}).mask("abcdefghijklmn") ==
         "[secret:TOKEN][secret:SECRET]");
 }
 
@@ -227,9 +230,9 @@ TEST_CASE("no string of a run keeps a secret") {
 
 TEST_CASE("a large or binary body is left out") {
   const auto kept = [](const std::string& body) {
-    Run run = run_of({{.scenario = {.data = body}}});
+    Run run = run_of({{.scenario = {.requests = {{.data = body}}}}});
     Secrets().mask(run);
-    return run.scenarios[0].scenario.data;
+    return run.scenarios[0].scenario.request().data;
   };
   CHECK(kept("{\"é\": 1}\n") == "{\"é\": 1}\n");
   CHECK(kept(std::string(20'000, 'x')) == "[20000 bytes left out]");

@@ -68,8 +68,9 @@ TEST_CASE_METHOD(CommandLine, "init writes a file that means what the options di
                 "-- app -- '{port}' '' null") == 0);
   const Scenario scenario = load_scenarios({folder + "/stopdrill.yaml"}, {}).at(0);
   CHECK(scenario.target.command == Words{"app", "--", "{port}", "", "null"});
-  CHECK((scenario.grace == 1s && scenario.concurrency == 4 && scenario.data == "" && scenario.strict));
-  CHECK((scenario.headers == Words{"A: [b,c]"} && scenario.after == "test ${X} = \"a\""));
+  CHECK((scenario.grace == 1s && scenario.concurrency == 4 && scenario.request().data == "" &&
+         scenario.strict));
+  CHECK((scenario.request().headers == Words{"A: [b,c]"} && scenario.after == "test ${X} = \"a\""));
   CHECK(scenario.signals == std::vector{Signal::term, Signal::interrupt});
 
   const std::string first = read("stopdrill.yaml");

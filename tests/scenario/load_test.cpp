@@ -35,9 +35,10 @@ TEST_CASE("a file of format 1 keeps its meaning") {
   CHECK(server.services.at(0).program.command == Words{"redis-server", "--port", "{port}"});
   CHECK((server.services.at(0).name == "redis" && server.services.at(0).ready_log == "Ready to accept"));
   CHECK((server.dependencies.at(0).name == "cache" && server.dependencies.at(0).address == "{redis}"));
-  CHECK((server.path == "/report?id={n}" && server.method == "PUT" && server.data == R"({"a": 1})"));
-  CHECK(server.headers == Words{"Content-Type: application/json"});
-  CHECK((server.expect_status == std::vector{200, 201} && server.expect_body == "done"));
+  CHECK((server.request().path == "/report?id={n}" && server.request().method == "PUT" &&
+         server.request().data == R"({"a": 1})"));
+  CHECK(server.request().headers == Words{"Content-Type: application/json"});
+  CHECK((server.request().expect_status == std::vector{200, 201} && server.request().expect_body == "done"));
   CHECK(
       (server.timeout == 5s && server.concurrency == 4 && server.protocol == Protocol::https && server.tls));
   CHECK(Words{server.cacert, server.cert, server.key} ==
@@ -46,7 +47,7 @@ TEST_CASE("a file of format 1 keeps its meaning") {
       (server.signals == std::vector{Signal::interrupt} && server.at == std::vector<Duration>{50ms, 100ms}));
   CHECK((server.platform == "kubernetes" && server.grace == 20s && server.hold == 1500ms));
   CHECK((server.lag == 1s && server.pre_stop.sleep == 2s && server.max_exit == 4s && server.repeat == 2));
-  CHECK((server.drills == std::vector{Drill::handler, Drill::routing} && server.strict));
+  CHECK((server.drills == std::vector{DrillName::handler, DrillName::routing} && server.strict));
   CHECK(server.allow == std::vector{FindingId::slow_exit});
   CHECK((server.expect_log == Words{"draining", "stopped"} && server.after == "test ! -e {tmp}/lock"));
   const Expectation expect = server.expect.value_or(Expectation{});
@@ -182,15 +183,15 @@ TEST_CASE_METHOD(Files, "a file may be written as people write it") {
   CHECK(scenario.target.command == Words{"app", "--port", "{port}", "two words", "a b", "\"", ""});
   CHECK(scenario.signals == std::vector{Signal::term, Signal::interrupt});
   CHECK(variables_of(scenario.target) == Words{"A=b=c", "DIR={tmp}/x", "Q=/a?b=1"});
-  CHECK(scenario.headers == Words{"Accept: text/plain"});
-  CHECK((scenario.strict && scenario.method == "POST" && scenario.name == "a" &&
+  CHECK(scenario.request().headers == Words{"Accept: text/plain"});
+  CHECK((scenario.strict && scenario.request().method == "POST" && scenario.name == "a" &&
          scenario.target.cwd == "{tmp}"));
 }
 
 TEST_CASE_METHOD(Files, "the end of a line or a file does not change a value") {
-  CHECK(load("# old Mac\rcommand: app\rpath: /x\r").path == "/x");
-  CHECK(load("command: app\ndata: |\n  a\n  b\n").data == "a\nb\n");
-  CHECK(load("command: app\ndata: a\n").data == "a");
+  CHECK(load("# old Mac\rcommand: app\rpath: /x\r").request().path == "/x");
+  CHECK(load("command: app\ndata: |\n  a\n  b\n").request().data == "a\nb\n");
+  CHECK(load("command: app\ndata: a\n").request().data == "a");
 }
 
 TEST_CASE_METHOD(Files, "variables are read as text, never as YAML") {
@@ -254,10 +255,10 @@ TEST_CASE("any text is read back from its YAML spelling") {
 TEST_CASE_METHOD(Files, "the method and TLS follow from the other options") {
   write("body", std::string("\0\n", 2));
   const Scenario upload = load("command: app\ndata: '@body'");
-  CHECK((upload.method == "POST" && upload.data == std::string("\0\n", 2) &&
-         upload.data_file == folder + "/body"));
-  CHECK(load("command: app\nprotocol: websocket\ndata: hi").method == "GET");
-  CHECK(load("command: app\nprotocol: grpc\npath: /a.B/C").method == "POST");
+  CHECK((upload.request().method == "POST" && upload.request().data == std::string("\0\n", 2) &&
+         upload.request().data_file == folder + "/body"));
+  CHECK(load("command: app\nprotocol: websocket\ndata: hi").request().method == "GET");
+  CHECK(load("command: app\nprotocol: grpc\npath: /a.B/C").request().method == "POST");
   CHECK(load("command: app\nprotocol: h2").tls);
 }
 
@@ -278,7 +279,7 @@ TEST_CASE_METHOD(Files, "options replace keys, but merge variables and headers b
        option_value("header", Words{"x: 3", "x: 4"}), option_value("signal", "HUP")});
   CHECK((scenario.grace == 2s && scenario.at == std::vector<Duration>{3s} && scenario.schedule.empty()));
   CHECK(variables_of(scenario.target) == Words{"A=1", "B=3"});
-  CHECK(scenario.headers == Words{"Y: 2", "x: 3", "x: 4"});
+  CHECK(scenario.request().headers == Words{"Y: 2", "x: 3", "x: 4"});
 }
 
 TEST_CASE("with no file, the command line is the scenario") {

@@ -165,7 +165,7 @@ TEST_CASE_METHOD(Files, "a manifest's probe keeps its headers, and accepts a red
   write("m.yaml", manifest);
   const Scenario scenario = load("manifest: m.yaml\nheader: {Host: mine}");
   CHECK(scenario.ready_headers == Words{"Host: shop.test", "X-Probe: a b"});
-  CHECK((scenario.headers == Words{"Host: mine"} && scenario.last_ready_status() == 399));
+  CHECK((scenario.request().headers == Words{"Host: mine"} && scenario.last_ready_status() == 399));
   const Scenario own = load("manifest: m.yaml\nready: /own");
   CHECK((own.ready_headers.empty() && own.last_ready_status() == 299));
 }

@@ -13,7 +13,7 @@ std::pair<Tokens, std::uint32_t> words_of(std::string_view body, std::size_t pie
   BodyWords words;
   for (std::size_t at = 0; at < body.size(); at += piece) words.add(body.substr(at, piece));
   Tokens tokens = words.finish();
-  return {tokens, words.wording()};
+  return {tokens, words.normalized_digest()};
 }
 
 std::string decoded(std::string_view encoding, std::string_view bytes, std::size_t piece) {

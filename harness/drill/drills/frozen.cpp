@@ -7,19 +7,20 @@ namespace stopdrill::drills {
 
 /// Freezes the target, completes a request on a connection that it has accepted, signals, and thaws.
 void frozen(Lifetime& life) {
-  Server server(life, Server::Way::direct);
+  ServerDriver server(life, ServerDriver::Way::direct);
   Instance& instance = life.instance();
   if (instance.pids().empty()) {
-    life.recorder.history.unstaged = "its processes are out of our reach";
+    life.recorder.history.setup_failure = "its processes are out of our reach";
     return;
   }
   server.pre_stop();
-  if (!server.reached(server.is_stopping() ? Server::Failure("its pre-stop hook stops it") : std::nullopt))
+  if (!server.reached(server.is_stopping() ? ServerDriver::Failure("its pre-stop hook stops it")
+                                           : std::nullopt))
     return;
   // Half a head keeps a connection open on any HTTP/1.1 server; HTTP/2 has the readiness check's.
-  const bool by_head = server.front().can_hold(Hold::head);
+  const bool by_head = server.front().can_hold(HoldKind::head);
   if (by_head) server.direct().hang_up();
-  if (by_head && !server.reached(server.stage({}, 1, {Hold::head}))) return;
+  if (by_head && !server.reached(server.stage({}, 1, {HoldKind::head}))) return;
 
   instance.signal(Signal::stop, Reach::tree);
   const auto is_frozen = [](int pid) {

@@ -5,20 +5,22 @@
 namespace stopdrill::drills {
 namespace {
 
-Server::Way way_for(Drill drill) {
-  return drill == Drill::head || drill == Drill::download ? Server::Way::direct : Server::Way::usual;
+ServerDriver::Way way_for(DrillName drill) {
+  return drill == DrillName::head || drill == DrillName::download ? ServerDriver::Way::direct
+                                                                  : ServerDriver::Way::usual;
 }
 
-std::vector<Hold> holds_of(Drill drill) {
-  if (drill == Drill::twice) return {Hold::none, Hold::dependency, Hold::body, Hold::head};
-  return {std::ranges::find(holds, drill, &HoldDrill::drill)->hold};
+std::vector<HoldKind> holds_of(DrillName drill) {
+  if (drill == DrillName::twice)
+    return {HoldKind::none, HoldKind::dependency, HoldKind::body, HoldKind::head};
+  return {std::ranges::find(hold_kinds, drill, &HoldTraits::drill)->kind};
 }
 
 }  // namespace
 
 /// Signals while we hold requests back: by a dependency's reply, a body, a head or a stalled reader.
 void held(Lifetime& life) {
-  Server server(life, way_for(life.order.name));
+  ServerDriver server(life, way_for(life.order.name));
   server.direct().hang_up();
   server.reuse_a_connection();
   if (!server.reached(server.stage_for_stop({}, life.scenario.concurrency, holds_of(life.order.name))))
@@ -30,15 +32,15 @@ void held(Lifetime& life) {
 
 /// Sends another drill's traffic for a little longer, and no signal.
 void control(Lifetime& life) {
-  const Drill drill = life.order.controls.value_or(Drill::handler);
-  Server server(life, way_for(drill));
+  const DrillName drill = life.order.controls.value_or(DrillName::handler);
+  ServerDriver server(life, way_for(drill));
   server.direct().hang_up();
   // A body may depend on what came before, and in `keepalive` a request has its instance to itself.
-  server.load().send({.brief = life.scenario.is_endless()});
+  server.load().send({.close_after_head = life.scenario.is_endless()});
   life.await("the first answer", life.scenario.baseline_timeout(), [&] { return server.load().open() == 0; });
   const Instant until = Clock::now() + life.known.span + threshold::control_extra;
   // If that fails, the failure is what the control is there to show.
-  server.stage({.brief = life.scenario.is_endless(), .prefixes = life.known.prefixes},
+  server.stage({.close_after_head = life.scenario.is_endless(), .prefixes = life.known.prefixes},
                life.scenario.concurrency, holds_of(drill));
   server.release_holds();
   server.keep_sending(server.staged(), [until] { return Clock::now() < until; });

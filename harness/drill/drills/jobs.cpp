@@ -6,7 +6,7 @@ namespace stopdrill::drills {
 
 /// Runs one job to its end, then signals the idle worker.
 void quiet_worker(Lifetime& life) {
-  Worker worker(life, 1);
+  WorkerDriver worker(life, 1);
   if (!worker.await_first_start() || !worker.await_first_end()) return;
   // Its acknowledgement follows the log line.
   life.pause("the worker to be idle", threshold::job_settling);
@@ -19,7 +19,7 @@ void quiet_worker(Lifetime& life) {
 /// Signals with jobs under way and more waiting, then lets a replacement empty the queue.
 void jobs(Lifetime& life) {
   // Each further attempt has four times the jobs, so that some are left waiting.
-  Worker worker(life, life.scenario.concurrency << (2 * life.order.attempt));
+  WorkerDriver worker(life, life.scenario.concurrency << (2 * life.order.attempt));
   if (!worker.await_first_start()) return;
   if (!worker.await_jobs_in_flight()) return;
   // A hook may itself begin the drain, so jobs are in flight before it. If it takes time, they may have

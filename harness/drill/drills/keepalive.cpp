@@ -8,7 +8,7 @@ namespace {
 /// Notes if an idle connection is still open a moment after the listener has closed, and then calls back.
 class IdleWatch {
  public:
-  IdleWatch(Lifetime& life, Server& server, Duration not_before, std::function<void()> left_open)
+  IdleWatch(Lifetime& life, ServerDriver& server, Duration not_before, std::function<void()> left_open)
       : life_(life),
         server_(server),
         left_open_(std::move(left_open)),
@@ -28,13 +28,14 @@ class IdleWatch {
   }
 
   Lifetime& life_;
-  Server& server_;
+  ServerDriver& server_;
   std::function<void()> left_open_;
   Timer timer_;
 };
 
 /// Where nothing can be kept busy, idle connections are still worth a test.
-bool make_one_busy(Lifetime& life, Server& server, const Ask& ask, const std::vector<Hold>& holds) {
+bool make_one_busy(Lifetime& life, ServerDriver& server, const RequestOptions& ask,
+                   const std::vector<HoldKind>& holds) {
   const bool busy = !server.stage_for_stop(ask, 1, holds);
   if (!life.recorder.history.event(EventKind::hook_began)) server.pre_stop();
   return busy;
@@ -43,16 +44,17 @@ bool make_one_busy(Lifetime& life, Server& server, const Ask& ask, const std::ve
 /// The target leaves an idle connection open, so a client may use it. That request comes shortly
 /// before the target would exit without it, and is still open then.
 void use_the_idle_one(Lifetime& life) {
-  Server server(life, Server::Way::direct);
+  ServerDriver server(life, ServerDriver::Way::direct);
   server.direct().hang_up();
-  Ask probe = readiness_probe(life.scenario);
+  RequestOptions probe = readiness_probe(life.scenario);
   probe.holdable = true;
   run_probe(server.direct(), probe, Clock::now() + life.scenario.baseline_timeout(), life.instance());
   // A quick route is held, as in `upload`. A slow one needs no body of ours.
-  const Known& known = life.known;
-  std::vector<Hold> holds{Hold::body, Hold::head};
-  if (known.latency >= threshold::settling + threshold::least_drain) holds.insert(holds.begin(), Hold::none);
-  const bool is_slow = make_one_busy(life, server, {}, holds) && server.staged().hold == Hold::none;
+  const PriorResults& known = life.known;
+  std::vector<HoldKind> holds{HoldKind::body, HoldKind::head};
+  if (known.latency >= threshold::settling + threshold::least_drain)
+    holds.insert(holds.begin(), HoldKind::none);
+  const bool is_slow = make_one_busy(life, server, {}, holds) && server.staged().hold == HoldKind::none;
 
   Load& load = server.load();
   const Duration takes = is_slow ? known.latency : life.scenario.hold_time();
@@ -63,8 +65,8 @@ void use_the_idle_one(Lifetime& life) {
       is_slow ? std::max(takes + known.idle_after_close, known.idle_exit) - takes / 2 : takes / 2;
   const IdleWatch watch(life, server, when, [&] {
     load.release_after(takes + known.idle_exit, takes);
-    load.send(
-        {.hold = is_slow || !server.direct().can_hold(Hold::body) ? Hold::none : Hold::body, .reuse = true});
+    load.send({.hold = is_slow || !server.direct().can_hold(HoldKind::body) ? HoldKind::none : HoldKind::body,
+               .reuse = true});
   });
   server.await_exit();
 }
@@ -76,14 +78,14 @@ void use_the_idle_one(Lifetime& life) {
 void keepalive(Lifetime& life) {
   if (life.order.longer) return use_the_idle_one(life);
   const auto& chosen = life.scenario.drills;
-  Server server(life);
+  ServerDriver server(life);
   // No body is invented here: one that the route ignores would stay on the connection, and pass for the start
   // of another request.
-  const bool busy = make_one_busy(life, server, {.keep = true}, {Hold::none, Hold::head});
+  const bool busy = make_one_busy(life, server, {.keep = true}, {HoldKind::none, HoldKind::head});
   server.signal();
   const IdleWatch watch(life, server, 0s, [] {});
   // Otherwise `handler` sees to this.
-  if (busy && !chosen.empty() && !std::ranges::count(chosen, Drill::handler)) server.keep_sending();
+  if (busy && !chosen.empty() && !std::ranges::count(chosen, DrillName::handler)) server.keep_sending();
   server.await_exit();
   // Steady traffic keeps a target alive that exits at its first idle moment. With little traffic it goes in
   // the lag.

@@ -6,9 +6,10 @@ namespace stopdrill::drills {
 
 /// Sends the reload signal under steady traffic, which goes on until the processes have stopped changing.
 void reload(Lifetime& life) {
-  Server server(life);
+  ServerDriver server(life);
   server.direct().hang_up();
-  if (!server.reached(server.stage({}, life.scenario.concurrency, {Hold::none, Hold::body, Hold::head})))
+  if (!server.reached(
+          server.stage({}, life.scenario.concurrency, {HoldKind::none, HoldKind::body, HoldKind::head})))
     return;
   Instance& instance = life.instance();
   server.signal();

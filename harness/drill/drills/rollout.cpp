@@ -9,7 +9,7 @@ namespace {
 
 /// A retiring nginx worker still forwards what it has accepted, so the old instance is out only once that has
 /// reached it and been read.
-void await_last_request(Lifetime& life, Server& server) {
+void await_last_request(Lifetime& life, ServerDriver& server) {
   server.nginx().await_switch();
   life.pause("nginx to let go", threshold::settling);
   Sockets* sockets = life.instance().sockets();
@@ -27,9 +27,9 @@ void await_last_request(Lifetime& life, Server& server) {
 /// Under steady traffic through nginx, a second instance takes over and the first is stopped.
 void rollout(Lifetime& life) {
   const Scenario& scenario = life.scenario;
-  Server server(life, Server::Way::proxied);
+  ServerDriver server(life, ServerDriver::Way::proxied);
   server.direct().hang_up();
-  if (life.instance().shares_network() && !server.found().roams &&
+  if (life.instance().shares_network() && !server.found().ignores_port &&
       !life.place().owns(server.found().listener))
     throw cannot_run(
         "rollout runs two instances at once, so each needs an address of its own: leave out --port, and let "
@@ -43,7 +43,7 @@ void rollout(Lifetime& life) {
   await_readiness(life, *successor, *server.open_direct(address));
 
   // A route too quick to hold still shows what a lag does to new requests.
-  server.stage({}, scenario.concurrency, {Hold::none, Hold::body});
+  server.stage({}, scenario.concurrency, {HoldKind::none, HoldKind::body});
   bool deploying = true;
   server.keep_sending({}, [&] { return deploying; });
 

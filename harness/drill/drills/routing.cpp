@@ -8,7 +8,7 @@ namespace {
 /// Checks readiness at intervals once the signal has been sent, as a balancer would.
 class HealthChecks {
  public:
-  HealthChecks(Lifetime& life, Server& server)
+  HealthChecks(Lifetime& life, ServerDriver& server)
       : life_(life), server_(server), timer_(life.loop, [this] { next(); }) {
     if (!life.scenario.ready.empty()) timer_.set(threshold::health_period);
   }
@@ -25,7 +25,7 @@ class HealthChecks {
       return;
     }
     if (!probe_ || probe_->done()) {
-      Ask ask = readiness_probe(life_.scenario);
+      RequestOptions ask = readiness_probe(life_.scenario);
       ask.reuse = ask.keep = false;
       probe_ = server_.direct().begin(ask);
     }
@@ -33,7 +33,7 @@ class HealthChecks {
   }
 
   Lifetime& life_;
-  Server& server_;
+  ServerDriver& server_;
   std::unique_ptr<Exchange> probe_;
   Timer timer_;
   std::optional<Time> last_ready_;
@@ -43,7 +43,7 @@ class HealthChecks {
 
 /// Keeps new connections coming through the routing lag, which runs from the start of the pre-stop hook.
 void routing(Lifetime& life) {
-  Server server(life, Server::Way::fresh);
+  ServerDriver server(life, ServerDriver::Way::fresh);
   server.direct().hang_up();
   server.keep_sending();
   server.pre_stop([&] { return !server.load().arriving() && server.load().open() == 0; });

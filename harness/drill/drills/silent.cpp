@@ -1,18 +1,18 @@
 #include "drill/drills.hpp"
 #include "drill/server.hpp"
 #include "history/thresholds.hpp"
-#include "traffic/wire.hpp"
+#include "traffic/connection.hpp"
 
 namespace stopdrill::drills {
 
 /// Signals while a connection is open that has sent nothing.
 void silent(Lifetime& life) {
-  Server server(life, Server::Way::direct);
+  ServerDriver server(life, ServerDriver::Way::direct);
   server.direct().hang_up();
 
   const Address& address = server.found().address;
-  Wire wire(life.loop, dial(address),
-            {.data = [](std::string_view) {}, .end = [&wire](Wire::End) { wire.close(); }});
+  Connection wire(life.loop, dial(address),
+                  {.data = [](std::string_view) {}, .end = [&wire](Connection::End) { wire.close(); }});
   life.count_connections = [&] { return wire.closed() ? 0 : 1; };
   // Under TCP_DEFER_ACCEPT it is never accepted, and is then no trouble to the target either.
   life.await(

@@ -5,10 +5,10 @@ namespace stopdrill::drills {
 
 /// Signals while a request is held that we never release.
 void stuck(Lifetime& life) {
-  Server server(life, Server::Way::direct);
+  ServerDriver server(life, ServerDriver::Way::direct);
   server.direct().hang_up();
   // It is held through a hook too, which may itself begin the drain.
-  if (!server.reached(server.stage({}, 1, {Hold::dependency, Hold::body, Hold::head}))) return;
+  if (!server.reached(server.stage({}, 1, {HoldKind::dependency, HoldKind::body, HoldKind::head}))) return;
   server.pre_stop();
   server.signal(/*for_ever=*/true);
   server.await_exit();

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "os/fd.hpp"
+#include "os/loop.hpp"
+
+namespace stopdrill {
+
+/// What the guardian is to remove if the harness does not.
+enum class CleanupKind : char { folder, container, unborn_container };
+
+/// A small process in a session of its own. It starts every child for us, and when the harness ends, by
+/// SIGKILL too, it ends them and removes what is left. Any thread may use it.
+class Guardian {
+ public:
+  /// Forks, so there must be no other thread yet. Children get the limits that hold now.
+  Guardian();
+  Guardian(const Guardian&) = delete;
+  /// Returns once everything is gone, unless `finish` gave up.
+  ~Guardian();
+
+  /// Has it clean up, and waits for that or for `give_up`. It then goes on by itself.
+  void finish(Loop& loop, const std::function<bool()>& give_up);
+
+  /// Has a keeper started; see keeper.hpp for the three descriptors.
+  void start_keeper(int command, int output, int line) const;
+
+  /// Holds litter on the guardian's list while it lives. Make it before the thing itself.
+  class Entry {
+   public:
+    Entry(const Guardian& guardian, CleanupKind kind, const std::string& name);
+    Entry(const Entry&) = delete;
+    ~Entry();
+
+    /// We could not remove the thing, so it stays on the list.
+    void leave_to_guardian() { left_ = true; }
+
+   private:
+    const Guardian& guardian_;
+    std::string item_;
+    bool left_ = false;
+  };
+
+ private:
+  Fd socket_;
+  int pid_ = 0;
+};
+
+/// A private folder, made when its path is first asked for.
+class TempFolder {
+ public:
+  explicit TempFolder(const Guardian& guardian) : guardian_(guardian) {}
+  ~TempFolder();
+  const std::string& path();
+  bool exists() const { return entry_ != nullptr; }
+  bool holds(const std::string& file) const { return exists() && file.starts_with(path_); }
+
+ private:
+  const Guardian& guardian_;
+  std::string path_;
+  std::unique_ptr<Guardian::Entry> entry_;
+};
+
+}  // namespace stopdrill
