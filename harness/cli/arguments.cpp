@@ -65,7 +65,9 @@ void take(Arguments& arguments, const Option& option, const Words& texts) {
   for (const std::string& text : texts)
     if (text.starts_with("--") && find_option(text.substr(2))) throw value.error("needs a value");
   if (name == "data" && texts.size() > 1) throw value.error("was given twice: join the parts with &");
-  if (option.scope == Option::Scope::output)
+  if (name == "verbose")
+    arguments.outputs.verbose = flag_of(value);
+  else if (option.scope == Option::Scope::output)
     arguments.outputs.*outputs.at(name) = text_of(value);
   else if (name == "jobs")
     arguments.jobs = integer_of(value, 0, limits::jobs);

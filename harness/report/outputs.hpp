@@ -13,6 +13,7 @@ struct Outputs {
   std::string markdown;
   std::string html;
   std::string repro;
+  bool verbose = false;  ///< Whether the terminal and Markdown reports show every drill.
 
   bool any() const;
 

@@ -163,6 +163,8 @@ constexpr auto output_options = std::to_array<Option>({
   {"markdown", "FILE", "Write a summary for a pull request or a CI job.", nullptr, one, output},
   {"html", "FILE", "Write one page with a waterfall of every request.", nullptr, one, output},
   {"repro", "FILE", "Write a shell script that shows the first failure.", nullptr, one, output},
+  {"verbose", "", "Show every drill and a timeline in the terminal and Markdown reports, also for a pass.",
+   nullptr, flag, output},
 });
 
 constexpr auto file_options = std::to_array<Option>({
