@@ -1,14 +1,32 @@
 #pragma once
 
+#include <optional>
+
 #include "scenario/names.hpp"
 
 namespace stopdrill {
 
-/// What the judge should expect of a drill. Each drill states it in its own file.
+/// A connection with no request on it, which the client keeps open through the stop.
+enum class OpenConnection {
+  none,
+  idle,    ///< It has served a request.
+  silent,  ///< It has sent nothing.
+};
+
+/// What the judge should expect of a drill, where no event shows it. Each drill states it in its own file.
+/// It is not saved in the JSON report, so reports must not depend on it.
 struct DrillTraits {
-  bool is_baseline = false;    ///< Its requests get no signal, and its exit is that of an idle target.
-  bool exit_only = false;      ///< It asks only for a normal exit in time.
-  bool keeps_serving = false;  ///< The service goes on through it, so every request must complete.
+  bool is_baseline = false;     ///< Its requests end before the signal, so it shows how an idle target exits.
+  bool exit_only = false;       ///< It asks only for a normal exit in time.
+  bool keeps_serving = false;   ///< The service stays up through it, so every request must complete.
+  bool reloads = false;         ///< Its signal asks for a reload, so no exit is expected.
+  bool spans_hook = false;      ///< It tests the traffic from the start of the pre-stop hook.
+  bool repeats_signal = false;  ///< It sends the signal a second time, whatever the platform does.
+  bool never_releases = false;  ///< It holds a request for ever.
+  bool during_start = false;    ///< The signal comes before the target is ready.
+  OpenConnection leaves_open = OpenConnection::none;
+  /// A drill that tests the drain better. This one counts as proof only if the user has left that one out.
+  std::optional<DrillName> weaker_than;
 };
 
 /// TEMPORARY: these rows move to the drills' own files.
@@ -17,13 +35,22 @@ inline DrillTraits traits_of(DrillName name) {
   switch (name) {
     case quiet:
       return {.is_baseline = true};
+    case keepalive:
+      return {.leaves_open = OpenConnection::idle, .weaker_than = handler};
+    case routing:
+      return {.spans_hook = true, .weaker_than = handler};
     case silent:
+      return {.exit_only = true, .leaves_open = OpenConnection::silent};
     case stuck:
+      return {.exit_only = true, .never_releases = true};
+    case twice:
+      return {.repeats_signal = true};
     case startup:
-      return {.exit_only = true};
+      return {.exit_only = true, .during_start = true};
     case rollout:
+      return {.keeps_serving = true, .spans_hook = true};
     case reload:
-      return {.keeps_serving = true};
+      return {.keeps_serving = true, .reloads = true};
     default:
       return {};
   }

@@ -29,8 +29,8 @@ std::optional<Time> DrillRecord::drain_began() const {
 bool DrillRecord::is_in_flight(const Work& work) const {
   const auto began = drain_began();
   if (!began || work.ended < *began || work.by_replacement) return false;
-  // A frozen target can read nothing: there the request has reached its socket.
-  return work.read ? *work.read <= *began : name == DrillName::frozen;
+  // A frozen target cannot read, so it is enough that the request has reached its socket.
+  return work.read ? *work.read <= *began : was_frozen();
 }
 
 }  // namespace stopdrill

@@ -20,8 +20,8 @@ using Time = Duration;
 /// The response header in which our proxy gives its connection number and the bytes that it sent upstream.
 inline constexpr std::string_view proxy_header = "x-stopdrill-proxy";
 
-/// The hash of a word of a response body, or of a word with the one before it. It is odd if there is a digit
-/// in it, as in a count, a clock or an id.
+/// The hash of one word of a response body, or of a word together with the one before it. The hash is an odd
+/// number if the word has a digit, as counters, clocks and ids do.
 using Token = std::uint32_t;
 using Tokens = std::vector<Token>;  ///< Sorted.
 
@@ -34,10 +34,10 @@ struct Work {
   bool reused = false;      ///< Sent on a connection that had served a request before.
 
   Time sent{};                   ///< For a job, when it started.
-  std::optional<Time> read;      ///< First seen read by the target, or started.
-  std::optional<Time> settled;   ///< Seen still open a settling time after `read`.
-  std::optional<Time> released;  ///< We ended its hold.
-  std::optional<Time> answered;  ///< The response began.
+  std::optional<Time> read;      ///< When we first saw that the target had read or started it.
+  std::optional<Time> settled;   ///< When it had stayed open for `threshold::settling` after `read`.
+  std::optional<Time> released;  ///< When we ended its hold.
+  std::optional<Time> answered;  ///< When the response began.
   Time ended{};
 
   Outcome ending = Outcome::timeout;  ///< How it ended, as the client saw it.
@@ -47,16 +47,20 @@ struct Work {
   std::optional<int> close_code;  ///< Of a WebSocket's close frame.
   std::uint64_t length = 0;       ///< Of the response body.
   std::uint32_t digest = 0;       ///< CRC-32 of the response body.
-  std::optional<std::uint32_t>
-      normalized_digest;  ///< The same once decoded, without its numbers, clocks and ids.
-  Tokens lacks;           ///< With `normalized_digest`: how the body differs from `DrillRecord::tokens`.
+  /// CRC-32 of the decoded body without its numbers, clocks and ids.
+  std::optional<std::uint32_t> normalized_digest;
+  Tokens lacks;  ///< If there is a `normalized_digest`: how the body differs from `DrillRecord::tokens`.
   Tokens adds;
-  bool body_matched = true;     ///< By --expect-body.
+  bool body_matched = true;     ///< The body matches --expect-body.
   bool event_stream = false;    ///< The response is `text/event-stream`.
   bool close_notice = false;    ///< The response said `Connection: close`, or a GOAWAY came.
   bool unprocessed = false;     ///< Certainly never run: no connection, a refused stream, or past GOAWAY.
   bool upstream_reset = false;  ///< The proxy says that the target reset the connection.
   std::string detail;           ///< nginx's reason, or the protocol's.
+
+  bool is_held() const { return hold != HoldKind::none; }
+  /// The part of the exchange that the client kept back.
+  Withheld withheld() const { return traits_of(hold).withheld; }
 };
 
 BOOST_DEFINE_ENUM_CLASS(
@@ -66,27 +70,27 @@ BOOST_DEFINE_ENUM_CLASS(
     ready,              //
     hook_began,         // the pre-stop hook
     hook_ended,         // detail: why it failed, if it did
-    proved,             // the state that the drill wants has been reached
+    proved,             // the drill has reached the state that it tests
     none_waiting,       // the worker had started every job
     queued,             // behind the proxy, a request has had to wait unread
-    frozen,             //
+    frozen,             // SIGSTOP has stopped every process
     signal,             // just before sending; detail: its name
-    delivered,          // just after sending the first
-    listener_open,      // last seen so
+    delivered,          // just after sending the first signal
+    listener_open,      // the last time that we saw it open
     listener_closed,    //
     idle_left_open,     // our idle connection has outlived the listener
     routing_ended,      // no new work is sent from here on
-    stalled,            // we were kept off the processor just before that
+    stalled,            // a busy machine had just delayed stopdrill itself
     stayed_ready,       // the last readiness probe that succeeded after the signal
-    unready,            // the first that did not
+    unready,            // the first readiness probe that failed
     goaway,             //
-    served_again,       // a draining target took more on a connection, with no notice
-    dependency_closed,  // hung up while a reply was held; detail: its name
+    served_again,       // a draining target served an open connection again, with no close notice
+    dependency_closed,  // the target closed it while we held a reply; detail: its name
     killed,             // SIGKILL at the end of the grace period
     exited,             //
     swept,              // we killed the orphans
     log_matched,        // the next --expect-log; detail: the pattern
-    after_failed,       // detail: how, and its last output
+    after_failed,       // --after failed; detail: how, and its last output
     restart_failed,     // a socket file was left, and the next start failed; detail: its path
     replaced,           // the next instance was started
     switched)           // nginx sends to the next instance only
@@ -126,7 +130,7 @@ struct DrillSpec {
   int repeat = 0;
   Signal signal = Signal::term;
   std::optional<Duration> at;
-  int attempt = 0;      ///< How many earlier ones failed to reach the drill's state.
+  int attempt = 0;      ///< How many earlier attempts failed to reach the drill's state.
   bool again = false;   ///< A second try, alone, to confirm what the first showed.
   bool longer = false;  ///< Work is kept in flight for longer than the target takes to exit when idle.
   std::optional<DrillName> controls;  ///< For `control`: whose traffic it repeats.
@@ -134,34 +138,37 @@ struct DrillSpec {
   bool operator==(const DrillSpec&) const = default;
 };
 
-/// What one lifetime of the target recorded, but for its work.
+/// What one drill recorded, except its requests.
 struct DrillRecord : DrillSpec {
   DrillTraits traits;
   bool alone = false;               ///< No other instance ran meanwhile.
   bool proxied = false;             ///< Its requests went through nginx.
-  bool container = false;           //
-  bool has_socket_evidence = true;  ///< The target's sockets were in sight, so `Work::read` is proof.
+  bool container = false;           ///< The target ran in a container.
+  bool has_socket_evidence = true;  ///< We could see the target's sockets, so `Work::read` is proof.
   std::string listener;             ///< The address that was tested.
-  std::string setup_failure;        ///< Why the drill could not reach its state, if so.
+  std::string setup_failure;        ///< Why the drill could not reach its state; empty if it did.
 
   std::vector<Event> events;  ///< In order of time.
   std::optional<Exit> exit;   ///< None if it was not asked to stop.
-  /// The looks between the signal and the exit that found none of its threads runnable, and those that did.
-  /// A busy machine stretches only the time for which it is awake.
+  /// The moments between the signal and the exit at which we found none of the target's threads runnable, and
+  /// those at which we found one. A busy machine makes only the time awake longer.
   std::vector<Time> asleep;
   std::vector<Time> awake;
   std::vector<Process> tree;       ///< Before the signal; the main process first.
-  std::vector<Process> survivors;  ///< When we killed or swept it.
-  int open_connections = 0;        ///< Idle or silent ones of ours, when we killed it.
+  std::vector<Process> survivors;  ///< What was still running at SIGKILL, or was left as orphans.
+  int open_connections = 0;        ///< Our idle or silent connections that were open at SIGKILL.
   std::vector<LogLine> log;        ///< The last lines.
   std::uint64_t log_omitted = 0;
-  std::vector<std::string> enqueued;  ///< Job ids; the marker last.
-  std::vector<Prefix> prefixes;       ///< Of a control's response, at the lengths in doubt.
+  std::vector<std::string> enqueued;  ///< Job ids. The last job marks the end of the queue.
+  std::vector<Prefix> prefixes;       ///< Of a control's response, at each length that may be a cut.
   Tokens tokens;                      ///< Of the first response body.
 
   /// The first event of a kind.
   const Event* event(EventKind kind) const;
   std::optional<Time> time_of(EventKind kind) const;
+  bool was_frozen() const { return event(EventKind::frozen) != nullptr; }
+  /// Whether its work is jobs, not requests.
+  bool has_jobs() const { return !enqueued.empty(); }
 
   /// When the target began to stop: at the signal, unless its pre-stop hook made it begin sooner.
   std::optional<Time> drain_began() const;
@@ -169,7 +176,7 @@ struct DrillRecord : DrillSpec {
   bool is_in_flight(const Work& work) const;
 };
 
-/// What one lifetime of the target recorded. It never changes afterwards.
+/// What one drill recorded. It never changes afterwards.
 struct History : DrillRecord {
   std::vector<Work> requests;
 };

@@ -16,7 +16,7 @@ enum class Withheld { nothing, head, body, reading };
 /// All that the client and the judge know of a hold.
 struct HoldTraits {
   HoldKind kind;
-  DrillName drill;  ///< The one that tests it.
+  DrillName drill;  ///< The drill that uses this hold.
   Withheld withheld = Withheld::nothing;
 };
 

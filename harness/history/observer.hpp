@@ -6,8 +6,8 @@
 
 namespace stopdrill {
 
-/// Told of progress, from any of the drills' threads at once. It must not block, or it would stall a drill.
-/// Its input still holds secrets.
+/// Receives progress, from several of the drills' threads at once. It must not block, or it would stall a
+/// drill. Secrets in its input are not masked yet.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -16,7 +16,7 @@ class Observer {
   /// A drill has begun to wait for something, such as "the target to listen on port 8080".
   virtual void waiting(const Scenario& scenario, const DrillSpec& drill, const std::string& what) = 0;
   virtual void ended(const Scenario& scenario, const DrillSpec& drill) = 0;
-  /// Scenarios finish in any order; `index` is the place of this one in the input.
+  /// Scenarios finish in any order; `index` is the position of this one in the input.
   virtual void finished(std::size_t index, const Result& result) = 0;
 };
 

@@ -9,8 +9,8 @@
 
 namespace stopdrill {
 
-/// What a process runs on. From `aiohttp` on they are programs with advice of their own, which only a finding
-/// names.
+/// What a process runs on. The values from `aiohttp` on are programs that have their own advice, and appear
+/// only in findings.
 BOOST_DEFINE_ENUM_CLASS(Runtime, unknown, go, node, python, jvm, ruby, cpp, nginx, shell, npm, init, aiohttp,
                         apache, celery, grpc, gunicorn, haproxy, hypercorn, php_fpm, puma, rq, sidekiq,
                         spring, uvicorn, uwsgi)
@@ -26,7 +26,8 @@ struct Process {
 
   /// Whether it only starts the program that does the work.
   bool is_wrapper() const;
-  /// Whether its author surely handles the signal. Some runtimes catch it anyway, only to raise it again.
+  /// Whether the program's own code handles the signal. Some runtimes catch it anyway, only to raise it
+  /// again.
   bool has_own_handler(Signal signal) const;
 };
 BOOST_DESCRIBE_STRUCT(Process, (),

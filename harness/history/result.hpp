@@ -18,16 +18,19 @@ struct Recording {
 BOOST_DEFINE_ENUM_CLASS(Excuse, refused, closing_race, queued_after_stop, our_queue, unfinished,
                         without_signal)
 
-/// The judge's word on one piece of work.
+/// The excuse in everyday words, for one request or for several: `sent after the signal and never read`.
+std::string describe(Excuse excuse);
+
+/// What the judge decided about one piece of work.
 struct Ruling {
-  Outcome outcome = Outcome::timeout;  ///< `Work::ending`, weighed against the baseline.
+  Outcome outcome = Outcome::timeout;  ///< `Work::ending`, after comparison with the baseline.
   bool lost = false;                   ///< It went wrong, and counts against the target.
   std::optional<Excuse> excuse;
 };
 
 struct JudgedWork : Ruling, Work {};
 
-/// The judge's word on one drill. `unproved`: no fault, but the drill did not reach its state.
+/// What the judge decided about one drill. `unproved`: it shows no fault, but is no proof either.
 BOOST_DEFINE_ENUM_CLASS(Mark, ok, unproved, warn, fail)
 
 /// A copy of a history, with what the judge made of it.
@@ -53,7 +56,7 @@ struct Finding {
   int repeats = 1;              ///< How many repeats showed it.
   std::string message;          ///< One sentence.
   std::vector<std::string> evidence;
-  Runtime runtime = Runtime::unknown;  ///< Whose `cause` and `fix` these are.
+  Runtime runtime = Runtime::unknown;  ///< The runtime that `cause` and `fix` are written for.
   std::string cause;
   std::string fix;
 };
@@ -67,7 +70,7 @@ struct Result {
   std::vector<std::string> error_log;
 
   Verdict verdict = Verdict::inconclusive;  ///< As observed: the worst of its repeats.
-  std::string reason;  ///< For a pass, the drain shown; if inconclusive, why, and what would settle it.
+  std::string reason;  ///< For a pass, what was proved and what not. If inconclusive, why, and what to try.
   std::optional<Duration> drain_shown;
   std::vector<Finding> findings;   ///< Errors first.
   std::vector<std::string> notes;  ///< What was modelled, a redirect, how often a POST was sent.

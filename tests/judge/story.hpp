@@ -97,6 +97,7 @@ class Story {
     history_.traits = traits_of(drill);
     history_.alone = true;
     history_.listener = "127.0.0.1:8080";
+    if (drill == DrillName::frozen) at(-5ms, EventKind::frozen);
   }
 
   Story& with(const Request& request, int count = 1) {
