@@ -120,8 +120,8 @@ ProcessStatus status_of(int pid) {
     return digits.empty() ? ~0ULL : std::strtoull(digits.c_str(), nullptr, 16);
   };
   const std::string pids = field(text, "NSpid");
-  return {state[0], pids.empty() ? pid : std::stoi(pids.substr(pids.rfind('\t') + 1)),
-          mask("SigCgt") | mask("SigBlk")};
+  return {state[0], pids.empty() ? pid : std::stoi(pids.substr(pids.rfind('\t') + 1)), mask("SigCgt"),
+          mask("SigBlk")};
 }
 
 bool is_busy(int pid) {

@@ -25,9 +25,13 @@ long threads_of_user(unsigned uid);
 std::vector<int> descendants_of(int pid);
 
 struct ProcessStatus {
-  char state = 'Z';           ///< As in ps: R, S, D, T or Z.
-  int inner_pid = 0;          ///< In its own PID namespace.
-  std::uint64_t handled = 0;  ///< A bit for each signal that it catches or blocks, from bit 0 for signal 1.
+  char state = 'Z';          ///< As in ps: R, S, D, T or Z.
+  int inner_pid = 0;         ///< In its own PID namespace.
+  std::uint64_t caught = 0;  ///< A bit for each signal, from bit 0 for signal 1.
+  std::uint64_t blocked = 0;
+
+  bool catches(int signal) const { return ((caught >> (signal - 1)) & 1) != 0; }
+  bool blocks(int signal) const { return ((blocked >> (signal - 1)) & 1) != 0; }
 };
 
 ProcessStatus status_of(int pid);

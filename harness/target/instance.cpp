@@ -38,7 +38,12 @@ Runtime runtime_of(int pid, const std::string& command) {
                                                                                     : Runtime::unknown;
 }
 
-bool handles(const ProcessStatus& status, int signal) { return ((status.handled >> (signal - 1)) & 1) != 0; }
+/// Go and glibc block every signal while they start a thread, which can last long on a busy machine. A mask
+/// that the program chose never has signal 32, because both keep that one for themselves.
+bool handles(const ProcessStatus& status, int signal) {
+  constexpr int reserved_signal = 32;
+  return status.catches(signal) || (status.blocks(signal) && !status.blocks(reserved_signal));
+}
 
 /// Go catches SIGTERM with or without a handler. But the first `signal.Notify` starts a thread that blocks
 /// the signals which were not asked for, and Go otherwise leaves SIGTTIN alone.

@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Sandbox, "the cause tells no handler from one that raises the s
        fail,
        "dropped",
        {},
-       {avoids("dropped", "no handler")}},
+       {avoids("dropped", "no handler"), says("dropped", "raises the signal again")}},
       {"--drill handler --path '/?ms=500' -- node causes.js raise-again",
        fail,
        "dropped",

@@ -71,8 +71,9 @@ TEST_CASE("a process tree is read from proc, and one that has gone is empty") {
   const auto tree = descendants_of(::getpid());
   CHECK((tree.size() == 2 && tree[0] == shell));
   CHECK(children_by_scan(shell) == children_of(shell));
-  CHECK((status_of(shell).handled >> (SIGUSR1 - 1) & 1) == 1);
-  CHECK((status_of(shell).handled >> (SIGUSR2 - 1) & 1) == 0);
+  CHECK(status_of(shell).catches(SIGUSR1));
+  CHECK_FALSE(status_of(shell).catches(SIGUSR2));
+  CHECK_FALSE(status_of(shell).blocks(SIGUSR2));
 
   ::kill(-shell, SIGKILL);
   ::waitpid(shell, nullptr, 0);

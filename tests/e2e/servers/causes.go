@@ -5,11 +5,25 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
+	"unsafe"
 )
 
+// blockAllSignals makes one thread look like a thread that Go is still starting, as on a busy machine.
+func blockAllSignals(done chan<- bool) {
+	runtime.LockOSThread()
+	all := ^uint64(0)
+	syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, 0, uintptr(unsafe.Pointer(&all)), 0, 8, 0, 0)
+	done <- true
+	select {}
+}
+
 func main() {
+	blocked := make(chan bool)
+	go blockAllSignals(blocked)
+	<-blocked
 	if len(os.Args) > 1 {
 		stop := make(chan os.Signal, 1)
 		signal.Notify(stop, syscall.SIGTERM)
