@@ -17,36 +17,32 @@ std::string names_of(const std::vector<Process>& processes) {
 void killed(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   if (!exit.killed || drill.overloaded) return;
   const History& history = drill.history;
-  const Time when = history.time_of(EventKind::killed).value_or(Time::max());
   const auto open = static_cast<std::size_t>(std::ranges::count_if(history.requests, [&](const Work& work) {
-    return work.read && work.ended >= when && !work.by_replacement;
+    return work.read && work.ended >= drill.stop.killed && !work.by_replacement;
   }));
   Fault fault{FindingId::killed,
               fmt::format("It was still running {} after {}, so it got SIGKILL{}.",
                           show(drill.after_signal(EventKind::killed).value_or(exit.after)), drill.signal(),
                           exit.code ? fmt::format(" (exit {})", *exit.code) : "")};
   auto& evidence = fault.evidence;
-  const auto closed = history.time_of(EventKind::listener_closed);
-  const bool deaf = !history.listener.empty() && history.has_socket_evidence && (!closed || *closed >= when);
+  const bool kept_listening =
+      !history.listener.empty() && history.has_socket_evidence && drill.stop.closed >= drill.stop.killed;
   if (std::ranges::any_of(history.survivors, &Process::stopped))
     evidence.emplace_back("It was stopped (state T), so it could not act on the signal.");
-  else if (deaf)
+  else if (kept_listening)
     evidence.emplace_back("It never closed its listener.");
 
+  const char* unit = history.has_jobs() ? "job" : drill.baseline.endless ? "endless stream" : "request";
+  const char* connection =
+      history.traits.leaves_open == OpenConnection::silent ? "silent connection" : "idle connection";
   if (open > 0)
-    evidence.push_back(
-        fmt::format("It still had {} unfinished.", count_of(open, drill.scenario.is_worker() ? "job"
-                                                                  : drill.baseline.endless ? "endless stream"
-                                                                                           : "request")));
-  else if (history.open_connections > 0)
-    evidence.push_back(
-        fmt::format("No request was open, only {}.",
-                    count_of(static_cast<std::size_t>(history.open_connections),
-                             history.name == DrillName::silent ? "silent connection" : "idle connection")));
-  else if (!deaf)
-    evidence.emplace_back("No work of ours was open: something of its own kept it alive.");
+    evidence.push_back(fmt::format("It still had {} unfinished.", count_of(open, unit)));
+  else if (const auto count = static_cast<std::size_t>(history.open_connections); count > 0)
+    evidence.push_back(fmt::format("No request was open, only {}.", count_of(count, connection)));
+  else if (!kept_listening)
+    evidence.emplace_back("None of stopdrill's work was open, so something else kept it running.");
   if (history.survivors.size() > 1) evidence.push_back("Still running: " + names_of(history.survivors) + ".");
-  // A kill with nothing open is the plainest witness: the work was not the cause.
+  // A kill with nothing open is the clearest evidence: the work was not the cause.
   fault.weight = open == 0 && history.open_connections == 0;
   faults.push_back(std::move(fault));
 }
@@ -63,7 +59,7 @@ void crashed(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   faults.push_back({FindingId::crashed,
                     fmt::format("{} after {} it {}{}.", show(exit.after), drill.signal(), describe(exit),
                                 exit.out_of_memory ? ", out of memory" : ""),
-                    {fmt::format("A normal end is exit 0, exit {}, or death by {}.",
+                    {fmt::format("A normal exit is exit 0, exit {}, or death by {}.",
                                  128 + static_cast<int>(drill.history.signal), drill.signal())},
                     drill.history.requests.size()});
   faults.back().may_be_clash = true;
@@ -72,7 +68,7 @@ void crashed(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
 void orphans(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   const History& history = drill.history;
   if (!history.event(EventKind::swept)) return;
-  const std::size_t cut = drill.with(RequestClass::swept).size();
+  const std::size_t cut = drill.with(RequestClass::cut_with_orphans).size();
   Fault fault{FindingId::orphans,
               fmt::format("The main process {} after {}, and left {} running.", how_it_ended(exit),
                           show(exit.after), names_of(history.survivors)),
@@ -80,8 +76,9 @@ void orphans(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
                            drill.signal())},
               cut};
   if (cut > 0)
-    fault.evidence.push_back(fmt::format("Killing what was left, as the end of a container does, cut {}.",
-                                         count_of(cut, "request")));
+    fault.evidence.push_back(
+        fmt::format("stopdrill killed those processes, as a container's end does. That cut {}.",
+                    count_of(cut, "request")));
   faults.push_back(std::move(fault));
 }
 
@@ -99,11 +96,11 @@ Duration time_awake(const History& history, Time from) {
 void timing(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   const History& history = drill.history;
   const Time signalled = history.time_of(EventKind::signal).value_or(0s);
-  // The time for which we held work back is ours, not the target's.
+  // The time for which we held work back does not count against the target.
   Duration took = exit.after;
   for (const Work& work : history.requests)
     if (work.released > signalled) took = std::min(took, signalled + exit.after - work.released.value_or(0s));
-  if (const auto& most = drill.scenario.max_exit; most && took > *most && history.name != DrillName::stuck)
+  if (const auto& most = drill.scenario.max_exit; most && took > *most && !history.traits.never_releases)
     faults.push_back({FindingId::over_budget,
                       fmt::format("It took {} to exit; --max-exit allows {}.", show(took), show(*most)),
                       {},
@@ -115,10 +112,10 @@ void timing(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
     if (!work.by_replacement) busy_until = std::max(busy_until, work.ended);
   const Duration lingered = signalled + exit.after - busy_until;
   if (exit.killed || lingered - time_awake(history, busy_until) <= threshold::slow_exit) return;
-  Fault fault{FindingId::slow_exit, fmt::format("It lingered {} with no work left.", show(lingered))};
-  if (history.name == DrillName::keepalive)
+  Fault fault{FindingId::slow_exit, fmt::format("It kept running for {} with no work left.", show(lingered))};
+  if (history.traits.leaves_open == OpenConnection::idle)
     fault.evidence.emplace_back("The client had left its connections open.");
-  if (history.name == DrillName::silent)
+  if (history.traits.leaves_open == OpenConnection::silent)
     fault.evidence.emplace_back("A connection was open that had sent nothing.");
   fault.weight = fault.evidence.empty();
   faults.push_back(std::move(fault));
@@ -126,7 +123,7 @@ void timing(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
 
 void cleanup(const JudgedHistory& drill, const Exit& /*exit*/, Faults& faults) {
   const History& history = drill.history;
-  if (history.name == DrillName::startup) return;
+  if (history.traits.during_start) return;
   const auto& expected = drill.scenario.expect_log;
   const auto matched =
       static_cast<std::size_t>(std::ranges::count(history.events, EventKind::log_matched, &Event::kind));

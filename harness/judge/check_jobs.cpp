@@ -8,7 +8,8 @@ namespace stopdrill {
 namespace {
 
 std::vector<std::string> id_line(const std::vector<std::string>& ids) {
-  if (ids.empty() || ids[0].starts_with('#')) return {"The log does not give our ids, so jobs were counted."};
+  if (ids.empty() || ids[0].starts_with('#'))
+    return {"The log does not show the job ids, so jobs could only be counted."};
   return {"Job " + some_of(ids) + "."};
 }
 
@@ -21,7 +22,7 @@ void interrupted(const JudgedHistory& drill, const Ledger& ledger, Faults& fault
               fmt::format("It started {} and did not finish {}.", count_of(ids.size(), "job"),
                           ids.size() == 1 ? "it" : "them"),
               id_line(ids), ids.size()};
-  fault.evidence.push_back(story_of(drill));
+  fault.evidence.push_back(describe_stop(drill));
   if (ledger.marker_done && ledger.missing == 0)
     fault.evidence.emplace_back(
         "The replacement ran each again from its start. If jobs are safe to repeat, give "
@@ -34,11 +35,11 @@ void still_fetching(const JudgedHistory& drill, Faults& faults) {
   std::size_t before = 0, after = 0;
   for (const Work& run : history.requests)
     if (!run.by_replacement) ++(run.sent <= history.time_of(EventKind::signal) ? before : after);
-  // All but the marker; one late start may be a race with the signal.
+  // The last job only marks the end of the queue. One late start may be a race with the signal.
   if (after > 1 && before + after + 1 >= history.enqueued.size())
     faults.push_back({FindingId::still_fetching,
                       fmt::format("It started all {} waiting jobs after {}.", after, drill.signal()),
-                      {story_of(drill)}});
+                      {describe_stop(drill)}});
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ void still_fetching(const JudgedHistory& drill, Faults& faults) {
 void check_jobs(const JudgedHistory& drill, Faults& faults) {
   const History& history = drill.history;
   // If the done pattern never matches, every job looks cut.
-  if (!history.event(EventKind::replaced) || !drill.scenario.is_worker() || !history.exit ||
+  if (!history.event(EventKind::replaced) || !history.has_jobs() || !history.exit ||
       !drill.baseline.problem.empty())
     return;
   const Ledger ledger = Ledger::of(history);

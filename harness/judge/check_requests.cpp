@@ -24,9 +24,12 @@ bool are_late(const JudgedHistory& drill, const Requests& requests) {
 
 /// A fault about these requests, with what the client saw and what the target did meanwhile.
 Fault about(FindingId id, const JudgedHistory& drill, const Requests& requests, std::string message) {
-  Fault fault{
-      id, std::move(message), {"The client saw " + tally(drill, requests) + "."}, requests.size(), requests};
-  if (const auto story = story_of(drill); !story.empty()) fault.evidence.push_back(story);
+  Fault fault{id,
+              std::move(message),
+              {"The client saw " + list_outcomes(drill, requests) + "."},
+              requests.size(),
+              requests};
+  if (const auto story = describe_stop(drill); !story.empty()) fault.evidence.push_back(story);
   const auto told = std::ranges::find_if(requests, [](const Work* work) { return !work->detail.empty(); });
   if (told != requests.end()) fault.evidence.push_back((*told)->detail);
   if (requests.front()->reused && drill.history.event(EventKind::idle_left_open))
@@ -36,7 +39,7 @@ Fault about(FindingId id, const JudgedHistory& drill, const Requests& requests, 
   const Work& first = *requests.front();
   if (requests.size() == 1 && are_late(drill, requests) && !first.unprocessed &&
       first.ended < drill.stop.killed)
-    fault.chance = Chance::race;
+    fault.other_cause = OtherCause::race;
   return fault;
 }
 
@@ -44,7 +47,7 @@ void dropped(const JudgedHistory& drill, Faults& faults) {
   const History& history = drill.history;
   Requests lost = drill.with(RequestClass::dropped);
   // If it lost every request, it had read at least one of them.
-  if (lost.empty() && !drill.has(RequestClass::good)) lost = drill.with(RequestClass::unseen);
+  if (lost.empty() && !drill.has(RequestClass::good)) lost = drill.with(RequestClass::lost_without_evidence);
   // Whether SIGKILL falls inside a request on a reused connection, or between two, is luck: `killed` covers
   // both.
   std::erase_if(lost, [&](const Work* work) {
@@ -56,15 +59,15 @@ void dropped(const JudgedHistory& drill, Faults& faults) {
                       fmt::format("{} that {} got no response.", share_of(drill, lost),
                                   read ? "the server had read" : "had reached the server"));
   if (!history.exit || !history.exit->killed)
-    if (are_late(drill, lost)) fault.evidence.emplace_back("All were taken on after the signal.");
+    if (are_late(drill, lost)) fault.evidence.emplace_back("All of them were sent after the signal.");
   if (history.longer && !lost[0]->reused && drill.baseline.idle_exit)
     fault.evidence.push_back(
-        fmt::format("It takes {} to exit with no work too, so we kept work open for longer.",
+        fmt::format("It takes {} to exit with no work too, so stopdrill held work for longer.",
                     show(drill.baseline.idle_exit->longest())));
   if (drill.stop.has_invented_body(*lost[0]))
     fault.evidence.emplace_back(
-        "We held them by withholding a body. If the server waits only for handlers that have begun, real "
-        "uploads are lost this way; a slow --path tests its handlers.");
+        "stopdrill held them by sending only part of a body. A server that waits only for running handlers "
+        "loses real uploads this way. Give a slow --path to test its handlers.");
   if (!history.proxied) fault.evidence.emplace_back("Behind nginx each of these is a 502.");
   faults.push_back(std::move(fault));
 }
@@ -81,16 +84,16 @@ void truncated(const JudgedHistory& drill, Faults& faults) {
                                   cut.size() == 1 ? "was" : "were"));
   if (drill.bodies.are_identical())
     fault.evidence.push_back(
-        fmt::format("The first brought {} of {} bytes.", cut[0]->length, drill.baseline.length));
+        fmt::format("The first had {} of {} bytes.", cut[0]->length, drill.baseline.length));
   if (cut[0]->curl == 0 && cut[0]->detail.empty())
-    fault.evidence.emplace_back("It looked whole to curl, so a client would not notice.");
+    fault.evidence.emplace_back("It looked complete to curl, so a client would not notice.");
   if (std::ranges::none_of(cut, [&](const Work* work) { return drill.is_proved_cut(*work); }))
-    fault.chance = Chance::body;
+    fault.other_cause = OtherCause::varying_body;
   faults.push_back(std::move(fault));
 }
 
-/// The hang-up and the error that it causes reach us in either order. One that comes later, as with the exit,
-/// is not the cause.
+/// We may see the close of a dependency's connection and the error that it causes in either order. A close
+/// that comes later, such as at the exit, is not the cause.
 const Event* early_hang_up(const JudgedHistory& drill, const Requests& wrong) {
   const Event* hung_up = drill.history.event(EventKind::dependency_closed);
   const auto came_with = [&](const Work* work) {
@@ -107,20 +110,22 @@ void wrong_response(const JudgedHistory& drill, Faults& faults) {
   const std::string instead =
       by_status ? fmt::format("{} instead of {}", show(answer_of(first)),
                               drill.baseline.endless ? "a stream" : show(*drill.baseline.answers.begin()))
-                : fmt::format("another body than with no signal ({} bytes against {})", first.length,
+                : fmt::format("a different body ({} bytes; {} with no signal)", first.length,
                               drill.baseline.length);
   const Event* hung_up = early_hang_up(drill, wrong);
   Fault fault =
-      hung_up
-          ? about(FindingId::dependency_closed, drill, wrong,
-                  fmt::format("It hung up on {} {} after {}, and {} waiting for it got {}.", hung_up->detail,
-                              show(drill.after_signal(EventKind::dependency_closed).value_or(0s)),
-                              drill.signal(), count_of(wrong.size(), "request"), instead))
-          : about(FindingId::wrong_response, drill, wrong,
-                  fmt::format("{} that the server had read got {}.", share_of(drill, wrong), instead));
-  if (are_late(drill, wrong)) fault.evidence.emplace_back("All were taken on after the signal.");
+      hung_up ? about(FindingId::dependency_closed, drill, wrong,
+                      fmt::format("It closed its connection to {} {} after {}, and {} waiting for it got {}.",
+                                  hung_up->detail,
+                                  show(drill.after_signal(EventKind::dependency_closed).value_or(0s)),
+                                  drill.signal(), count_of(wrong.size(), "request"), instead))
+              : about(FindingId::wrong_response, drill, wrong,
+                      fmt::format("{} that the server had read got {}.", share_of(drill, wrong), instead));
+  if (are_late(drill, wrong)) fault.evidence.emplace_back("All of them were sent after the signal.");
   fault.may_be_clash = !hung_up;
-  if (!by_status) fault.chance = drill.scenario.request().expect_body.empty() ? Chance::body : Chance::race;
+  if (!by_status)
+    fault.other_cause = drill.scenario.request(first.request).expect_body.empty() ? OtherCause::varying_body
+                                                                                  : OtherCause::race;
   faults.push_back(std::move(fault));
 }
 
@@ -128,8 +133,8 @@ void refused_while_routed(const JudgedHistory& drill, Faults& faults) {
   const Requests refused = drill.with(RequestClass::turned_away);
   if (refused.empty()) return;
   const std::string when =
-      drill.history.name == DrillName::reload ? "during the reload"
-      : drill.history.name == DrillName::rollout
+      drill.history.traits.reloads ? "during the reload"
+      : drill.history.traits.keeps_serving
           ? "before nginx had taken it out"
           : "within the routing lag of " + show(drill.scenario.routing_lag().value_or(0s));
   faults.push_back(
@@ -139,28 +144,29 @@ void refused_while_routed(const JudgedHistory& drill, Faults& faults) {
 
 /// An error for requests sent before the signal, and a warning for later ones that waited long.
 void backlog_reset(const JudgedHistory& drill, Faults& faults) {
-  Requests lost = drill.with(RequestClass::backlog);
+  Requests lost = drill.with(RequestClass::reset_in_backlog);
   const bool early = !lost.empty();
   if (!early) lost = drill.with(Excuse::queued_after_stop);
-  const auto is_brief = [&](const Work* work) {
+  const auto waited_briefly = [&](const Work* work) {
     // Any wait after its exit is the proxy's, or ours.
     return (early ? drill.stop.drain : std::min(work->ended, drill.stop.exited)) - work->sent <=
            threshold::queued;
   };
-  // A target that was runnable all through the wait may only have been short of a processor.
+  // A target that was runnable all through the wait may only have been waiting for a processor.
   const auto& asleep = drill.history.asleep;
   const auto was_ignored = [&](const Work* work) {
     const auto look = std::ranges::upper_bound(asleep, work->sent);
     return (look != asleep.end() && *look < work->ended) || (asleep.empty() && drill.history.awake.empty());
   };
-  if (!early) std::erase_if(lost, [&](const Work* work) { return is_brief(work) || !was_ignored(work); });
+  if (!early)
+    std::erase_if(lost, [&](const Work* work) { return waited_briefly(work) || !was_ignored(work); });
   if (lost.empty()) return;
-  Fault fault =
-      about(FindingId::backlog_reset, drill, lost,
-            fmt::format("It left {} waiting that {} sent {} {}, and never read {}.",
-                        count_of(lost.size(), "request"), lost.size() == 1 ? "was" : "were",
-                        early ? "before" : "after", drill.signal(), lost.size() == 1 ? "it" : "them"));
-  fault.chance = early && std::ranges::all_of(lost, is_brief) ? Chance::race : Chance::none;
+  Fault fault = about(FindingId::backlog_reset, drill, lost,
+                      fmt::format("{} sent {} {} waited in its backlog, and it never read {}.",
+                                  count_of(lost.size(), "request"), early ? "before" : "after",
+                                  drill.signal(), lost.size() == 1 ? "it" : "them"));
+  fault.other_cause =
+      early && std::ranges::all_of(lost, waited_briefly) ? OtherCause::race : OtherCause::none;
   if (early) fault.severity = Severity::error;
   faults.push_back(std::move(fault));
 }
@@ -170,18 +176,18 @@ void warnings(const JudgedHistory& drill, Faults& faults) {
     const bool http2 = drill.scenario.is_http2();
     faults.push_back(
         {http2 ? FindingId::no_goaway : FindingId::no_close_notice,
-         fmt::format("{} after {}, its listener closed, it served a new request on an open connection and "
-                     "sent no {}.",
+         fmt::format("{} after {}, with its listener closed, it served a new request on an open connection "
+                     "and sent no {}.",
                      show(*again), drill.signal(), http2 ? "GOAWAY" : "`Connection: close`")});
   }
   const Time left_open = drill.history.time_of(EventKind::idle_left_open).value_or(Stop::never);
   for (const Work* work : drill.with(Excuse::closing_race))
-    if (work->reused && work->hold == HoldKind::none && work->sent >= left_open &&
+    if (work->reused && !work->is_held() && work->sent >= left_open &&
         work->ended - work->sent < drill.stop.settling &&
         work->ended < drill.stop.exited - threshold::same_moment)
       faults.push_back(
           {FindingId::no_close_notice,
-           "It left an idle connection open after closing its listener, and hung up on the next request.",
+           "It left an idle connection open after closing its listener, and closed it at the next request.",
            {"A client that does not retry loses that request. Ending the traffic first, with a pre-stop "
             "sleep, avoids this."}});
   if (const auto ready = drill.after_signal(EventKind::stayed_ready); ready > threshold::stays_ready)

@@ -6,7 +6,7 @@
 namespace stopdrill {
 
 /// The excuse for a request that went wrong, as far as its own history shows one. control.cpp adds those
-/// that take a look at other traffic.
+/// that depend on other traffic.
 std::optional<Excuse> excuse_for(const Stop& stop, const Work& work);
 
 /// A 503, or gRPC's UNAVAILABLE.

@@ -14,19 +14,19 @@ namespace {
 
 /// Reports each cause once, in the words of the drill that shows it best.
 std::vector<Finding> merge(const Recording& recording, const std::vector<Round>& rounds) {
-  std::map<FindingId, std::vector<const Round::Shown*>> by_id;
+  std::map<FindingId, std::vector<const Round::DrillFault*>> by_id;
   for (const Round& round : rounds)
-    for (const auto& shown : round.faults) by_id[shown.fault.id].push_back(&shown);
+    for (const auto& seen : round.faults) by_id[seen.fault.id].push_back(&seen);
 
   std::vector<Finding> findings;
   for (const auto& [id, all] : by_id) {
     const auto* best = *std::ranges::max_element(
-        all, {}, [](const Round::Shown* shown) { return std::pair(shown->severity, shown->fault.weight); });
+        all, {}, [](const Round::DrillFault* seen) { return std::pair(seen->severity, seen->fault.weight); });
     std::set<DrillName> drills;
     std::set<int> repeats;
-    for (const auto* shown : all) {
-      drills.insert(shown->history->name);
-      repeats.insert(shown->history->repeat);
+    for (const auto* seen : all) {
+      drills.insert(seen->history->name);
+      repeats.insert(seen->history->repeat);
     }
     findings.push_back({id,
                         best->severity,
@@ -36,7 +36,7 @@ std::vector<Finding> merge(const Recording& recording, const std::vector<Round>&
                         best->fault.message,
                         best->fault.evidence});
   }
-  // Errors come first, and among them the kill, which causes whatever it cuts.
+  // Errors come first, and `killed` first of all, because it may have caused the others.
   std::ranges::stable_sort(findings, {}, [](const Finding& one) {
     return std::pair(one.severity != Severity::error, one.id != FindingId::killed);
   });
@@ -49,46 +49,44 @@ std::string why_unproved(const Scenario& scenario, const Round& round) {
       idle_exit && std::ranges::any_of(round.assessments, may_be_timer))
     return fmt::format(
         "Its work completed, but it takes {0} to exit with no work too, so it may only wait for a timer. "
-        "Give a "
-        "--path that takes longer than {0}, or one that reads a request body.",
+        "Give a --path that takes longer than {0}, or one that reads a request body.",
         show(idle_exit->longest()));
-  if (scenario.is_worker()) {
-    for (const auto& [history, assessment] : round.assessments)
-      if (history->name == DrillName::jobs && !history->setup_failure.empty() &&
-          !history->event(EventKind::none_waiting))
-        return history->setup_failure;
-    return "No job outlived the signal for long enough to show a drain. Enqueue one that takes half a second "
-           "or more.";
-  }
-  const std::string nothing = "No drill showed a fault, or that it waits for work in flight. ";
+  for (const auto& [history, assessment] : round.assessments)
+    if (history->has_jobs() && !history->setup_failure.empty() && !history->event(EventKind::none_waiting))
+      return history->setup_failure;
+  if (std::ranges::any_of(round.assessments, [](const auto& entry) { return entry.first->has_jobs(); }))
+    return "No job ran long enough after the signal to prove a drain. Enqueue one that takes 500 ms or more.";
+  const std::string nothing = "No drill found a fault, but none proved that it waits for work in flight. ";
   if (!scenario.at.empty())
-    return nothing + "Give an --at that falls 50 ms or more before the response ends, or none.";
+    return nothing + "Leave out --at, or give one that is 50 ms or more before the response ends.";
   if (!scenario.drills.empty() && !scenario.all_drills)
     return nothing + "Leave out --drill, or give a --path that takes 100 ms or more.";
   if (scenario.hold)
-    return nothing + fmt::format("Give a --path that takes longer than --hold ({}), or lower that.",
-                                 show(*scenario.hold));
+    return fmt::format("{}Lower --hold, or give a --path that takes over {}.", nothing, show(*scenario.hold));
   return nothing +
-         "Give a --path that waits 300 ms or more without blocking the server, or hold a quick route's "
-         "database "
-         "or cache with --dependency.";
+         "Give a --path that waits 300 ms or more without blocking the server. Or give --dependency, so that "
+         "stopdrill can hold the reply of the route's database or cache.";
 }
 
-std::string why_passed(const Scenario& scenario, const Round& round) {
+/// What was proved, and what was not tested.
+std::string why_passed(const Round& round) {
+  const auto is_exit_only = [](const auto& entry) { return entry.first->traits.exit_only; };
   if (!round.proof)
-    return std::ranges::any_of(scenario.drills, judged_by_exit) && round.faults.empty()
-               ? "It exited normally and in time. These drills do not test a drain."
-               : "Its only faults are allowed ones.";
+    return std::ranges::any_of(round.assessments, is_exit_only) && round.faults.empty()
+               ? "It exited normally and in time. Not tested: whether it finishes work in flight."
+               : "It has only faults that are allowed or are warnings. No drain was proved.";
+  const DrillTraits& traits = round.proof->traits;
   const std::string signal = "SIG" + name_of(round.proof->signal);
   const std::string drain = show(round.drain_shown.value_or(0s));
-  if (round.baseline.endless && round.proof->name != DrillName::reload)
-    return fmt::format("It ended its streams cleanly, within {} of {}.", drain, signal);
-  if (round.proof->name == DrillName::routing || is_deploy(round.proof->name))
-    return fmt::format("No request of the {} drill was lost. The last completed {} into the {}.",
-                       name_of(round.proof->name), drain,
-                       round.proof->name == DrillName::reload ? "reload" : "stop");
-  return fmt::format("It finished work {} after {}. A longer drain is untested{}.", drain, signal,
-                     scenario.is_worker() ? "" : ": --hold tries one");
+  if (round.baseline.endless && !traits.reloads)
+    return fmt::format("It ended its open streams cleanly, within {} of {}.", drain, signal);
+  const std::string untested =
+      fmt::format("Not tested: {}.", round.proof->has_jobs() ? "jobs that take longer"
+                                                             : "requests that take longer (see --hold)");
+  if (traits.spans_hook || traits.keeps_serving)
+    return fmt::format("No request of the {} drill was lost. The last completed {} after the {} began. {}",
+                       name_of(round.proof->name), drain, traits.reloads ? "reload" : "stop", untested);
+  return fmt::format("It finished the work in flight, up to {} after {}. {}", drain, signal, untested);
 }
 
 void apply_expectation(Result& result) {
@@ -100,13 +98,13 @@ void apply_expectation(Result& result) {
                                        name_of(result.verdict)));
   for (const FindingId id : expect.findings)
     if (!std::ranges::count(result.findings, id, &Finding::id))
-      result.unmet.push_back(fmt::format("expected the finding {}, which did not show", name_of(id)));
+      result.unmet.push_back(fmt::format("expected the finding {}, but it was not found", name_of(id)));
   std::set<Outcome> seen;
   for (const JudgedDrill& history : result.drills)
     for (const auto& [outcome, count] : history.outcomes()) seen.insert(outcome);
   for (const Outcome outcome : expect.outcomes)
     if (!seen.contains(outcome))
-      result.unmet.push_back(fmt::format("expected the outcome {}, which no request had", name_of(outcome)));
+      result.unmet.push_back(fmt::format("expected the outcome {}, but no request had it", name_of(outcome)));
 
   if (!result.error.empty())
     result.final_verdict = Verdict::inconclusive;
@@ -126,31 +124,29 @@ JudgedDrill judged_copy(const History& history, const Round::Assessment& assessm
 
 /// The first doubt is the reason for the verdict, and any others are notes.
 void explain_verdict(Result& result, const std::vector<Round>& rounds) {
-  const Scenario& scenario = result.scenario;
   const auto note = [&](const std::string& text) {
     if (text != result.reason && !std::ranges::count(result.notes, text)) result.notes.push_back(text);
   };
   for (const Round& round : rounds) {
     if (result.reason.empty() && !round.doubts.empty()) result.reason = round.doubts.front();
-    for (const std::string& doubt : scenario.doubts) note(doubt);
+    for (const std::string& doubt : result.scenario.doubts) note(doubt);
     if (!round.baseline.problem.empty()) note(round.baseline.problem);
     if (round.clashed)
       note(
-          "Something went wrong only while instances ran side by side, so the drills were run again in turn. "
-          "They may share a file; --jobs 1 saves the first try.");
-    if (result.verdict == Verdict::pass && round.body_varies && !round.baseline.endless &&
-        !scenario.is_worker() && scenario.request().expect_body.empty())
+          "Something went wrong only while instances ran side by side, so the drills were run again one at a "
+          "time. The instances may share a file. Give --jobs 1 to skip the first try.");
+    if (result.verdict == Verdict::pass && round.body_varies)
       note(
-          "The response body varies, so only its steady words and numbers were compared. --expect-body "
-          "checks more.");
+          "The response body varies, so only the words and numbers that never change were compared. Give "
+          "--expect-body to check more.");
   }
   for (const Round& round : rounds)
     if (result.reason.empty() && round.verdict == Verdict::inconclusive && result.error.empty())
-      result.reason = why_unproved(scenario, round);
+      result.reason = why_unproved(result.scenario, round);
   if (result.verdict != Verdict::pass) return;
-  // The claim is that of the round which showed least.
+  // A pass claims only what the weakest round proved.
   const Round& weakest = *std::ranges::min_element(rounds, {}, &Round::drain_shown);
-  result.reason = why_passed(scenario, weakest);
+  result.reason = why_passed(weakest);
   result.drain_shown = weakest.drain_shown;
 }
 

@@ -4,7 +4,7 @@
 
 namespace stopdrill {
 
-/// Assesses what the drills of a scenario recorded. It gives the same for the same data.
+/// Assesses what the drills of a scenario recorded. The same recording always gives the same result.
 Result judge(const Recording& recording);
 
 }  // namespace stopdrill

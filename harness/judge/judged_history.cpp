@@ -6,17 +6,15 @@
 namespace stopdrill {
 
 DrillName traffic_of(const History& history) {
-  if (is_deploy(history.name)) return DrillName::handler;
-  // What follows on a reused connection is not held, and neither is a first try on the route's own latency.
-  const auto& requests = history.requests;
-  const auto held = std::find_if(requests.rbegin(), requests.rend(),
-                                 [](const Work& work) { return work.hold != HoldKind::none; });
-  return std::ranges::find(hold_kinds, held == requests.rend() ? HoldKind::none : held->hold,
-                           &HoldTraits::kind)
-      ->drill;
+  // Some requests of a held drill are not held: those on a reused connection, and a first try with no hold.
+  // The steady traffic of a deploy is never held.
+  HoldKind hold = HoldKind::none;
+  for (const Work& work : history.requests)
+    if (work.is_held() && !history.traits.keeps_serving) hold = work.hold;
+  return traits_of(hold).drill;
 }
 
-JudgedHistory::JudgedHistory(const Scenario& scenario, const Baseline& baseline, const Bodies& bodies,
+JudgedHistory::JudgedHistory(const Scenario& scenario, const Baseline& baseline, const BodyComparison& bodies,
                              const History& history, const History* control)
     : scenario(scenario),
       baseline(baseline),
@@ -24,27 +22,27 @@ JudgedHistory::JudgedHistory(const Scenario& scenario, const Baseline& baseline,
       history(history),
       stop(scenario, history),
       control_(control),
-      fates_(history.requests.size(), RequestClass::good),
+      classes_(history.requests.size(), RequestClass::good),
       excuses_(history.requests.size()) {
-  for (std::size_t i = 0; i < fates_.size(); ++i) {
+  for (std::size_t i = 0; i < classes_.size(); ++i) {
     const Work& work = history.requests[i];
     if (!work.job.empty() || is_good(work)) continue;
     if (const auto found = excuse_for(stop, work))
       excuse(i, *found);
     else
-      fates_[i] = fault_in(work);
+      classes_[i] = fault_in(work);
   }
   excuse_overload();
   compare_with_control();
 }
 
 void JudgedHistory::excuse(std::size_t index, Excuse excuse) {
-  fates_[index] = RequestClass::excused;
+  classes_[index] = RequestClass::excused;
   excuses_[index] = excuse;
 }
 
 bool JudgedHistory::has_usual_body(const Work& work) const {
-  if (scenario.request().expect_body.empty()) return !bodies.is_odd(history, work);
+  if (scenario.request(work.request).expect_body.empty()) return !bodies.differs(history, work);
   return work.body_matched || baseline.endless || !baseline.problem.empty();
 }
 
@@ -66,51 +64,38 @@ RequestClass JudgedHistory::fault_in(const Work& work) const {
       return is_refusal(work) && stop.is_within_lag(work) && !stop.is_under_way(work)
                  ? RequestClass::turned_away
                  : RequestClass::wrong_status;
-    const bool ended_short = !bodies.are_identical() && scenario.request().expect_body.empty() &&
+    const bool ended_short = !bodies.are_identical() && scenario.request(work.request).expect_body.empty() &&
                              work.length < baseline.length && work.answered < stop.drain;
     return ended_short || is_proved_cut(work) ? RequestClass::truncated : RequestClass::wrong_body;
   }
-  if (work.ended >= history.time_of(EventKind::swept).value_or(Stop::never)) return RequestClass::swept;
+  if (work.ended >= history.time_of(EventKind::swept).value_or(Stop::never))
+    return RequestClass::cut_with_orphans;
   if (work.answered) return RequestClass::truncated;
-  if (history.name == DrillName::frozen) return RequestClass::dropped;
+  if (history.was_frozen()) return RequestClass::dropped;
   const bool late = stop.is_late(work);
   if (stop.was_read(work) && (work.settled || !late)) return RequestClass::dropped;
-  if (stop.is_within_lag(work) && (late || work.unprocessed || is_deploy(history.name)))
+  if (stop.is_within_lag(work) && (late || work.unprocessed || history.traits.keeps_serving))
     return RequestClass::turned_away;
-  if (history.has_socket_evidence) return late ? RequestClass::dropped : RequestClass::backlog;
+  if (history.has_socket_evidence) return late ? RequestClass::dropped : RequestClass::reset_in_backlog;
   // Read or not, this one was owed an answer.
-  return !late && work.hold == HoldKind::none && stop.is_routed(work) ? RequestClass::dropped
-                                                                      : RequestClass::unseen;
-}
-
-Requests JudgedHistory::with(RequestClass fate) const {
-  Requests found;
-  for (std::size_t i = 0; i < fates_.size(); ++i)
-    if (fates_[i] == fate) found.push_back(&history.requests[i]);
-  return found;
-}
-
-Requests JudgedHistory::with(Excuse excuse) const {
-  Requests found;
-  for (std::size_t i = 0; i < excuses_.size(); ++i)
-    if (excuses_[i] == excuse) found.push_back(&history.requests[i]);
-  return found;
+  return !late && !work.is_held() && stop.is_routed(work) ? RequestClass::dropped
+                                                          : RequestClass::lost_without_evidence;
 }
 
 Ruling JudgedHistory::ruling(const Work& work) const {
   if (!work.job.empty())
     return {work.ending, work.ending == Outcome::interrupted && !work.by_replacement && history.exit};
   const auto index = static_cast<std::size_t>(&work - history.requests.data());
-  const RequestClass fate = fates_.at(index);
+  const RequestClass kind = classes_.at(index);
   Outcome outcome = work.ending;
-  if (fate == RequestClass::truncated)
+  if (kind == RequestClass::truncated)
     outcome = Outcome::truncated;
-  else if (fate != RequestClass::good && work.ending == Outcome::completed)
+  else if (kind != RequestClass::good && work.ending == Outcome::completed)
     outcome = work.status == 502   ? Outcome::bad_gateway
               : work.status == 503 ? Outcome::unavailable
               : work.status == 504 ? Outcome::gateway_timeout
                                    : Outcome::wrong_response;
-  return {outcome, fate > RequestClass::pending, excuses_[index]};
+  return {outcome, kind > RequestClass::needs_control, excuses_[index]};
 }
 
 std::optional<Duration> JudgedHistory::after_signal(EventKind kind) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "history/result.hpp"
-#include "judge/bodies.hpp"
+#include "judge/body_comparison.hpp"
 #include "judge/stop.hpp"
 
 namespace stopdrill {
@@ -12,12 +12,13 @@ namespace stopdrill {
 enum class RequestClass {
   good,
   excused,
-  pending,      ///< It went wrong, and a control must show whether the shutdown is the cause.
-  unseen,       ///< Lost, with nothing to show whether an excuse covers it.
-  swept,        ///< Cut when we killed the orphans.
-  backlog,      ///< Sent before the signal, and lost unread.
-  dropped,      //
-  truncated,    //
+  needs_control,  ///< It went wrong, and a control must show whether the shutdown is the cause.
+  // The rest are losses.
+  lost_without_evidence,  ///< Nothing shows whether the target had read it.
+  cut_with_orphans,       ///< Cut when we killed the orphans.
+  reset_in_backlog,       ///< Sent before the signal, and lost unread.
+  dropped,
+  truncated,
   turned_away,  ///< Not served, though the platform still sent it.
   wrong_status,
   wrong_body,
@@ -25,24 +26,24 @@ enum class RequestClass {
 
 using Requests = std::vector<const Work*>;
 
-/// One history with the fate of each of its requests: what a check looks at.
+/// One history with the class of each of its requests: what a check looks at.
 struct JudgedHistory {
   const Scenario& scenario;
   const Baseline& baseline;
-  const Bodies& bodies;
+  const BodyComparison& bodies;
   const History& history;
   const Stop stop;
-  /// It was killed while working through a queue that only our arrivals had made too long.
+  /// It was killed while it worked through a queue, which only our own requests had made too long.
   bool overloaded = false;
 
   /// `control` is the same traffic with no signal, if that has run.
-  JudgedHistory(const Scenario& scenario, const Baseline& baseline, const Bodies& bodies,
+  JudgedHistory(const Scenario& scenario, const Baseline& baseline, const BodyComparison& bodies,
                 const History& history, const History* control);
 
-  Requests with(RequestClass fate) const;
-  Requests with(Excuse excuse) const;
-  bool has(RequestClass fate) const { return std::ranges::count(fates_, fate) > 0; }
-  /// Of one of the history's requests.
+  Requests with(RequestClass kind) const { return select(classes_, kind); }
+  Requests with(Excuse excuse) const { return select(excuses_, excuse); }
+  bool has(RequestClass kind) const { return std::ranges::count(classes_, kind) > 0; }
+  /// `work` must be one of the history's own requests.
   Ruling ruling(const Work& work) const;
   /// Whether a response that was cut is known to be the start of a whole one.
   bool is_proved_cut(const Work& work) const;
@@ -53,6 +54,12 @@ struct JudgedHistory {
   std::optional<Duration> after_signal(EventKind kind) const;
 
  private:
+  Requests select(const auto& values, auto wanted) const {
+    Requests found;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      if (values[i] == wanted) found.push_back(&history.requests[i]);
+    return found;
+  }
   bool has_usual_body(const Work& work) const;
   bool is_good(const Work& work) const;
   RequestClass fault_in(const Work& work) const;
@@ -64,11 +71,11 @@ struct JudgedHistory {
   void compare_with_control();
 
   const History* control_;
-  std::vector<RequestClass> fates_;
+  std::vector<RequestClass> classes_;
   std::vector<std::optional<Excuse>> excuses_;
 };
 
-/// The drill whose traffic a control must repeat to speak for this history.
+/// The drill whose traffic a control must repeat to be comparable with this history.
 DrillName traffic_of(const History& history);
 
 }  // namespace stopdrill

@@ -4,7 +4,8 @@
 
 namespace stopdrill {
 
-/// What a reader must know to weigh the verdict: what was modelled, what was sent, what was not seen.
+/// What a reader must know beside the verdict: how the target was stopped, what was sent, what was not
+/// tested.
 std::vector<std::string> notes_on(const Result& result);
 
 }  // namespace stopdrill

@@ -6,24 +6,48 @@
 #include <map>
 
 namespace stopdrill {
-namespace {
 
-std::string label(const Work& work, const Ruling& ruling) {
-  std::string text = words_for(ruling.outcome);
-  if (ruling.outcome == Outcome::completed || !work.job.empty()) return text;
-  return fmt::format("{} ({}{})", text,
-                     work.curl != 0 ? fmt::format("curl {}", work.curl) : show(answer_of(work)),
-                     ruling.excuse ? ", excuse: " + name_of(*ruling.excuse) : "");
+std::string summary_of(const JudgedHistory& drill, Mark mark, const std::string& remark) {
+  const History& history = drill.history;
+  if (history.controls)
+    return fmt::format("{} as in {}, with no signal", count_of(history.requests.size(), "request"),
+                       name_of(*history.controls));
+  if (!history.setup_failure.empty()) return history.setup_failure;
+
+  Requests in_flight, others;
+  bool lost = false;
+  for (const Work& work : history.requests) {
+    const Ruling ruling = drill.ruling(work);
+    lost |= ruling.lost;
+    if (!work.by_replacement && (work.ended >= drill.stop.tested_from || ruling.lost))
+      (history.is_in_flight(work) ? in_flight : others).push_back(&work);
+  }
+  std::vector<std::string> parts;
+  if (!in_flight.empty())
+    parts.push_back(fmt::format("{} in flight: {}", in_flight.size(), list_outcomes(drill, in_flight)));
+  if (!others.empty()) parts.push_back((in_flight.empty() ? "" : "then ") + list_outcomes(drill, others));
+  // If a drill failed and nothing was lost, its exit is the reason.
+  const bool by_exit = history.traits.exit_only || (mark == Mark::fail && !lost);
+  if (const auto& exit = history.exit; exit && (parts.empty() || exit->killed || by_exit)) {
+    const bool is_normal = !exit->killed && (mark == Mark::ok || exit->signal == history.signal);
+    parts.push_back(
+        (exit->signal && is_normal ? "exited on SIG" + name_of(*exit->signal) : how_it_ended(*exit)) +
+        " after " + show(exit->after));
+  }
+  if (!remark.empty()) parts.push_back(remark);
+  return parts.empty() ? "recorded how it answers with no signal" : fmt::format("{}", fmt::join(parts, "; "));
 }
 
-}  // namespace
-
-std::string tally(const JudgedHistory& drill, const Requests& requests, bool with_excuses) {
+std::string list_outcomes(const JudgedHistory& drill, const Requests& requests, bool with_excuses) {
   std::map<std::pair<Outcome, std::string>, int> counts;
   for (const Work* work : requests) {
-    Ruling ruling = drill.ruling(*work);
-    if (!with_excuses) ruling.excuse.reset();
-    ++counts[{ruling.outcome, label(*work, ruling)}];
+    const Ruling ruling = drill.ruling(*work);
+    std::string text = words_for(ruling.outcome);
+    if (ruling.excuse && with_excuses)
+      text += fmt::format(" (not a fault: {})", describe(*ruling.excuse));
+    else if (ruling.outcome != Outcome::completed && work->job.empty())
+      text += work->curl != 0 ? fmt::format(" (curl {})", work->curl) : " (" + show(answer_of(*work)) + ")";
+    ++counts[{ruling.outcome, text}];
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
@@ -38,9 +62,7 @@ std::string some_of(const std::vector<std::string>& items) {
                      std::ssize(items) - shown);
 }
 
-std::string how_it_ended(const Exit& exit) { return exit.killed ? "was killed" : describe(exit); }
-
-std::string story_of(const JudgedHistory& drill) {
+std::string describe_stop(const JudgedHistory& drill) {
   const auto& exit = drill.history.exit;
   const auto closed = drill.after_signal(EventKind::listener_closed);
   if (closed < 0s && closed)

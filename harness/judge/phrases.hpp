@@ -3,19 +3,22 @@
 #include "judge/judged_history.hpp"
 #include "text/count.hpp"
 
-// The wording that checks share.
+// What happened in a drill, in words.
 namespace stopdrill {
 
-/// `8 empty reply (curl 52), 1 reset (curl 56, excuse: closing-race)`
-std::string tally(const JudgedHistory& drill, const Requests& requests, bool with_excuses = true);
+/// A drill in one line. `remark` is added at the end.
+std::string summary_of(const JudgedHistory& drill, Mark mark, const std::string& remark);
+
+/// `8 empty reply (curl 52), 1 reset (not a fault: sent after the signal and never read)`
+std::string list_outcomes(const JudgedHistory& drill, const Requests& requests, bool with_excuses = true);
 
 /// The first few, and how many more.
 std::string some_of(const std::vector<std::string>& items);
 
 /// `exited 0`, `died of SIGTERM` or `was killed`.
-std::string how_it_ended(const Exit& exit);
+inline std::string how_it_ended(const Exit& exit) { return exit.killed ? "was killed" : describe(exit); }
 
 /// `It closed its listener 1 ms after SIGTERM, and exited 0 after 2 ms.`
-std::string story_of(const JudgedHistory& drill);
+std::string describe_stop(const JudgedHistory& drill);
 
 }  // namespace stopdrill

@@ -9,11 +9,6 @@
 namespace stopdrill {
 namespace {
 
-bool had_arrivals(const JudgedHistory& drill) {
-  return std::ranges::any_of(drill.history.requests,
-                             [&](const Work& work) { return work.sent > drill.stop.drain; });
-}
-
 /// A handler that blocks the event loop delays the exit too, which looks like a drain. It shows in requests
 /// that wait unread and are then lost.
 bool may_have_been_blocked(const JudgedHistory& drill) {
@@ -22,8 +17,10 @@ bool may_have_been_blocked(const JudgedHistory& drill) {
   const Stop& stop = drill.stop;
   bool queued = false;
   bool lost_unread = false;
+  bool had_arrivals = false;
   std::vector<Time> ends;
   for (const Work& work : history.requests) {
+    had_arrivals |= work.sent > stop.drain;
     if (history.is_in_flight(work) && stop.was_read(work)) {
       ends.push_back(work.ended);
     } else if (work.ended >= stop.drain && !work.unprocessed) {
@@ -37,23 +34,23 @@ bool may_have_been_blocked(const JudgedHistory& drill) {
   queued |= ends.size() > 1 && ends.back() - ends.front() >=
                                    baseline.quickest * (std::ssize(ends) - 1) * threshold::serial_spacing;
   if (lost_unread) return queued || ends.size() == 1;
-  // Where the platform has ended the traffic, nothing was there to be lost. Then a queue is sign enough,
+  // If the platform has ended the traffic, no request could be lost. Then a queue is evidence enough,
   // unless the listener closed at once.
-  const bool untested = drill.scenario.routing_lag() && !had_arrivals(drill) && stop.closed != Stop::never &&
+  const bool untested = drill.scenario.routing_lag() && !had_arrivals && stop.closed != Stop::never &&
                         stop.closed - stop.drain > threshold::prompt_close;
   return untested &&
          (queued || (ends.size() == 1 && baseline.latency > baseline.quickest * threshold::serial_latency));
 }
 
-/// A stall of ours may have cost the last arrivals. It hides nothing if one of them outlived the listener all
-/// the same, or if our first look found the listener closed and the target still draining.
-bool was_blurred(const JudgedHistory& drill) {
+/// If stopdrill stalled, it may have missed the time for its last requests. That does not matter if one of
+/// them still outlived the listener, or if we next found the listener closed and the target still draining.
+bool missed_last_arrivals(const JudgedHistory& drill) {
   const auto stalled = drill.history.time_of(EventKind::stalled);
   const auto outlived_listener = [&](const Work& work) {
     return work.sent > drill.stop.drain && work.ending == Outcome::completed &&
            work.ended - threshold::least_drain > drill.stop.closed;
   };
-  // Where the listener is out of sight, a refusal is that first look.
+  // If we cannot see the listener, a refusal shows that it has closed.
   const auto was_let_in = [&](const Work& work) { return work.sent > drill.stop.drain && !work.unprocessed; };
   return stalled && std::ranges::none_of(drill.history.requests, outlived_listener) &&
          (std::ranges::any_of(drill.history.requests, was_let_in) ||
@@ -62,12 +59,12 @@ bool was_blurred(const JudgedHistory& drill) {
 
 /// A hold counts only if the request stayed unanswered until we released it.
 bool was_held(const Work& work) {
-  if (work.hold != HoldKind::body && work.hold != HoldKind::head) return true;
+  if (work.withheld() != Withheld::body && work.withheld() != Withheld::head) return true;
   return work.released && work.answered > work.released;
 }
 
-/// A timer ends a target as soon with work as without. So either work must complete after an idle target
-/// would have gone, or the wait before the exit must have grown with the work.
+/// A timer takes the same time with work as without. So either work must complete after an idle target
+/// would have exited, or the wait before the exit must have grown with the work.
 bool exit_waited(const JudgedHistory& drill, const IdleExit& idle_exit, Duration drain) {
   const Stop& stop = drill.stop;
   Time last = stop.drain;
@@ -85,54 +82,50 @@ bool exit_waited(const JudgedHistory& drill, const IdleExit& idle_exit, Duration
          (growth >= std::max(threshold::least_drain, drain / 2) && growth <= work + threshold::drain_tick);
 }
 
-/// Requests that went wrong with no signal. Those that a hold of ours provoked spoil only their own drill.
+/// Requests that went wrong with no signal. Those that our hold caused affect only their own drill.
 Requests failed_anyway(const JudgedHistory& drill) {
   Requests failed = drill.with(Excuse::without_signal);
-  std::erase_if(failed, [](const Work* work) { return work->hold != HoldKind::none; });
+  std::erase_if(failed, [](const Work* work) { return work->is_held(); });
   return failed;
 }
 
 }  // namespace
 
-bool judged_by_exit(DrillName drill) {
-  return drill == DrillName::silent || drill == DrillName::stuck || drill == DrillName::startup;
-}
-
 std::string doubt_in(const JudgedHistory& drill) {
-  // The baseline speaks for itself, and a control only for the drills that it is compared with.
-  if (drill.history.name == DrillName::quiet || drill.history.controls) return "";
+  // `Baseline::problem` covers the baseline. A control matters only to the drills that are compared with it.
+  if (drill.history.traits.is_baseline || drill.history.controls) return "";
   if (const Requests failed = failed_anyway(drill); !failed.empty())
     return fmt::format(
-        "It gave {}, but does so with no signal too, so the shutdown may not be the cause. Lower -c, "
-        "choose another --path{}.",
-        tally(drill, failed, false),
-        failed[0]->ending == Outcome::completed ? ", or name the status in --expect-status" : "");
+        "The client saw {}, but that happens with no signal too, so the shutdown may not be the cause. Lower "
+        "-c, or choose another --path.{}",
+        list_outcomes(drill, failed, false),
+        failed[0]->ending == Outcome::completed ? " If that status is normal, give --expect-status." : "");
   if (drill.overloaded)
     return "It was still draining when the grace period ended, but only because requests arrived faster than "
            "it can serve them. Lower -c, or choose a quicker --path.";
-  if (drill.has(RequestClass::unseen) && drill.has(RequestClass::good))
-    return "Some requests were lost, and here nothing shows whether the server had read them. Run "
-           "stopdrill on the engine's own machine, or give -c 1.";
+  if (drill.has(RequestClass::lost_without_evidence) && drill.has(RequestClass::good))
+    return "Some requests were lost, and stopdrill cannot see whether the server had read them. Run "
+           "stopdrill on the same machine as the Docker engine, or give -c 1.";
   return "";
 }
 
 Proof proof_of(const JudgedHistory& drill) {
   const History& history = drill.history;
   const Stop& stop = drill.stop;
-  if (!history.setup_failure.empty()) return {.lack = history.setup_failure};
+  if (!history.setup_failure.empty()) return {.why_not = history.setup_failure};
   if (stop.drain == Stop::never) return {};
-  if (was_blurred(drill)) return {.lack = "the machine was too busy to keep requests arriving"};
-  if (history.name == DrillName::frozen) return {.lack = "a frozen target can only be shown to fail"};
+  if (missed_last_arrivals(drill)) return {.why_not = "the machine was too busy to keep requests arriving"};
+  if (history.was_frozen()) return {.why_not = "this drill can find a fault, but cannot prove a drain"};
   const auto was_settled = [&](const Work* work) { return work->settled && work->ended >= stop.drain; };
   if (std::ranges::any_of(drill.with(Excuse::unfinished), was_settled))
-    return {.lack = "it declined an unfinished request, which is allowed"};
+    return {.why_not = "a server need not answer such a request, so this proves nothing"};
   if (history.longer && std::ranges::any_of(drill.with(Excuse::our_queue), was_settled))
-    return {.lack = "it lost requests that came after the platform's traffic had ended"};
-  if (!drill.with(Excuse::without_signal).empty()) return {.lack = "the same happens with no signal"};
+    return {.why_not = "the platform would not have sent those requests, so this proves nothing"};
+  if (!drill.with(Excuse::without_signal).empty())
+    return {.why_not = "the shutdown may not be the cause, so this proves nothing"};
 
-  const bool spans_hook = history.name == DrillName::routing || history.name == DrillName::rollout;
-  const bool through_lag = spans_hook && drill.scenario.routing_lag() > 0s;
-  const Time began = spans_hook ? stop.began : stop.drain;
+  const bool through_lag = history.traits.spans_hook && drill.scenario.routing_lag() > 0s;
+  const Time began = stop.tested_from;
   // Measured from after the signal was sent to before the exit, so no delay of ours can lengthen it.
   const Time from = began < history.time_of(EventKind::signal)
                         ? began
@@ -144,27 +137,27 @@ Proof proof_of(const JudgedHistory& drill) {
     if (!(open || through_lag) || work.ended < began || work.by_replacement) continue;
     if (drill.ruling(work).outcome != Outcome::completed || !was_held(work)) continue;
     longest = std::max(longest.value_or(0s), std::min(work.ended, stop.exited) - from);
-    held |= work.hold != HoldKind::none;
+    held |= work.is_held();
   }
-  if (!longest) return {.lack = "no work that was in flight at the signal completed"};
+  if (!longest) return {.why_not = "no work that was in flight at the signal completed"};
   if (drill.baseline.endless) return {longest};
   const Duration enough = drill.scenario.hold.value_or(threshold::least_drain);
   if (*longest < enough)
-    return {.lack = fmt::format("work outlived the signal by {}, and proof needs {}", show(*longest),
-                                show(enough))};
+    return {.why_not = fmt::format("the work ended {} after the signal, and proof needs {}", show(*longest),
+                                   show(enough))};
   if (through_lag) return {longest};
 
-  if (!held && !drill.scenario.is_worker()) {
+  if (!held && !history.has_jobs()) {
     if (!drill.baseline.answers.empty() && drill.baseline.quickest < threshold::settling)
-      return {.lack = "the route is quick, and its requests stayed open only because our load queued them"};
+      return {.why_not = "the requests stayed open only because stopdrill's load queued them"};
     if (may_have_been_blocked(drill))
-      return {.lack = "requests waited unread, so a blocked event loop may only have delayed the exit"};
+      return {.why_not = "requests waited unread, so a blocked event loop may be all that delayed the exit"};
   }
   const auto& idle_exit = drill.baseline.idle_exit;
-  if (idle_exit && history.exit && !is_deploy(history.name) && !exit_waited(drill, *idle_exit, *longest))
+  if (idle_exit && history.exit && !history.traits.keeps_serving && !exit_waited(drill, *idle_exit, *longest))
     return {
-        .lack = fmt::format("it takes {} to exit with no work too, so it may only have waited for a timer",
-                            show(idle_exit->longest())),
+        .why_not = fmt::format("it takes {} to exit with no work too, so it may only have waited for a timer",
+                               show(idle_exit->longest())),
         .may_be_timer = true};
   return {longest};
 }

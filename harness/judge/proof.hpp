@@ -7,15 +7,12 @@ namespace stopdrill {
 /// Whether a drill shows that the target drains.
 struct Proof {
   std::optional<Duration> drain;  ///< How long work outlived the signal, if that is proof enough.
-  std::string lack;               ///< Otherwise why not, as a clause.
-  bool may_be_timer = false;      ///< All that lacks is work which outlasts the exit of an idle target.
+  std::string why_not;            ///< Otherwise the reason, as a clause.
+  bool may_be_timer = false;      ///< It would be proof if the work had outlasted the exit of an idle target.
 };
 Proof proof_of(const JudgedHistory& drill);
 
-/// Why the drill forbids a pass though it shows no fault, and what would settle it; else empty.
+/// Why the drill prevents a pass although it shows no fault, and what to try. Empty if it does not.
 std::string doubt_in(const JudgedHistory& drill);
-
-/// Whether the drill asks only for a normal exit in time.
-bool judged_by_exit(DrillName drill);
 
 }  // namespace stopdrill

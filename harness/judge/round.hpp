@@ -10,35 +10,38 @@ namespace stopdrill {
 
 /// What the drills of one signal and one repeat show together.
 struct Round {
-  struct Shown {
+  struct DrillFault {
     const History* history;
     Fault fault;
     Severity severity;
   };
 
-  /// The judge's word on one history.
+  /// What the judge decided about one history.
   struct Assessment {
     Mark mark = Mark::unproved;
     std::string summary;
     std::optional<Duration> drain_shown;
     bool may_be_timer = false;    ///< As in `Proof`.
     std::vector<Ruling> rulings;  ///< In the order of its requests.
-    /// The lengths of its odd bodies that may be the start of the baseline's.
+    /// The lengths of its wrong bodies that may be the start of the baseline's body.
     std::vector<std::uint64_t> short_lengths;
   };
 
   Baseline baseline;
   std::map<const History*, Assessment> assessments;
-  std::vector<Shown> faults;
+  std::vector<DrillFault> faults;
   /// Controls and second tries that must run before something seen can be reported.
   std::vector<DrillSpec> wanted;
-  /// Why it cannot pass whatever else it shows.
+  /// Why it cannot pass whatever else its drills show.
   std::vector<std::string> doubts;
   /// The drill that shows the longest drain.
   const History* proof = nullptr;
   std::optional<Duration> drain_shown;
   /// If it died of an early signal but handled a later one: how long after readiness that was.
   Duration handled_after{};
+  /// In the drills that a timer could explain: how much later than in the baseline the listener closed. A
+  /// timer may run from that close, so work must be held for this much longer than the idle exit.
+  Duration later_close{};
   /// Something went wrong only while instances ran side by side.
   bool clashed = false;
   bool body_varies = false;
@@ -48,7 +51,7 @@ struct Round {
 
   static Round of(const Scenario& scenario, std::span<const History* const> histories);
 
-  void want(const DrillSpec& order);
+  void want(const DrillSpec& spec);
 };
 
 }  // namespace stopdrill

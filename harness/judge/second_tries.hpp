@@ -6,20 +6,20 @@
 
 namespace stopdrill {
 
-/// Decides which of a round's faults stand. One that chance, another instance or our own haste could explain
-/// is withdrawn until a second try, alone, shows it too.
+/// Decides which of a round's faults are confirmed. If chance, another instance or too early a signal could
+/// explain a fault, it is withdrawn until a second try, run alone, shows it too.
 class SecondTries {
  public:
-  SecondTries(Round& round, const Bodies& bodies, std::span<const History* const> histories)
+  SecondTries(Round& round, const BodyComparison& bodies, std::span<const History* const> histories)
       : round_(round), bodies_(bodies), histories_(histories) {}
 
-  /// Takes those faults out of the round, and adds the tries that it wants and the doubts that remain.
+  /// Takes unconfirmed faults out of the round, and adds the tries that must run and the doubts that remain.
   void confirm_faults();
 
   /// The second try of a history, if it has run.
   static const History* of(const History& history, std::span<const History* const> histories);
-  /// If not, asks for that.
-  bool was_tried_again(const History& history);
+  /// Returns whether the second try has run. If it has not, asks for it.
+  bool require_second_try(const History& history);
 
   struct Withdrawn {
     std::string why;  ///< As a clause.
@@ -29,13 +29,11 @@ class SecondTries {
 
  private:
   void forgive_early_signals();
-  bool stands(const std::vector<const Round::Shown*>& all) const;
   void confirm(FindingId id, Severity severity);
-  void run_in_turn();
-  void withdraw(const std::string& why, const std::function<bool(const Round::Shown&)>& test);
+  void withdraw(const std::string& why, const std::function<bool(const Round::DrillFault&)>& test);
 
   Round& round_;
-  const Bodies& bodies_;
+  const BodyComparison& bodies_;
   std::span<const History* const> histories_;
 };
 

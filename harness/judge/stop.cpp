@@ -13,8 +13,9 @@ Stop::Stop(const Scenario& scenario, const History& history)
   const auto at = [&](EventKind kind) { return history.time_of(kind).value_or(never); };
   const Time signalled = at(EventKind::signal);
   began = std::min(at(EventKind::hook_began), signalled);
-  felt = scenario.pre_stop.sleep > 0s ? signalled : began;
+  notified = scenario.pre_stop.sleep > 0s ? signalled : began;
   drain = history.drain_began().value_or(never);
+  tested_from = history.traits.spans_hook ? began : drain;
   closed = at(EventKind::listener_closed);
   open_until = std::min(at(EventKind::listener_open), closed);
   killed = at(EventKind::killed);
@@ -29,33 +30,33 @@ Duration Stop::since_began(const Work& work) const {
 }
 
 bool Stop::is_routed(const Work& work) const {
-  return !lag_ || is_deploy(history.name) || (*lag_ > 0s && since_began(work) < *lag_);
+  return !lag_ || history.traits.keeps_serving || (*lag_ > 0s && since_began(work) < *lag_);
 }
 
 bool Stop::is_within_lag(const Work& work) const {
-  return is_deploy(history.name) || (lag_ && work.sent >= began && is_routed(work));
+  return history.traits.keeps_serving || (lag_ && work.sent >= began && is_routed(work));
 }
 
 bool Stop::is_late(const Work& work) const {
-  // If the hook made it stop, nothing shows at which moment of the hook.
+  // If the hook made it stop, we cannot know at which moment of the hook.
   const bool by_hook = drain < history.time_of(EventKind::signal);
-  return work.sent >= (by_hook ? felt : drain);
+  return work.sent >= (by_hook ? notified : drain);
 }
 
 bool Stop::was_read(const Work& work) const {
-  // Behind a proxy reads are counted, and with several queues the count may credit the wrong request.
-  // Closing a socket resets it only if it holds unread bytes.
+  // Behind a proxy we can only count reads, and with several queues we may credit the wrong request. A reset
+  // corrects that: closing a socket resets it only if it holds unread bytes.
   return work.read && !work.unprocessed && !(queued_ && work.upstream_reset);
 }
 
 bool Stop::is_under_way(const Work& work) const {
-  return work.hold != HoldKind::head && !has_invented_body(work) && work.read && work.ended >= drain &&
+  return work.withheld() != Withheld::head && !has_invented_body(work) && work.read && work.ended >= drain &&
          *work.read <= drain - settling;
 }
 
 bool Stop::has_invented_body(const Work& work) const {
-  return work.hold == HoldKind::body && scenario.protocol != Protocol::grpc &&
-         (!scenario.request().data || scenario.request().data->empty());
+  const auto& data = scenario.request(work.request).data;
+  return work.withheld() == Withheld::body && scenario.protocol != Protocol::grpc && (!data || data->empty());
 }
 
 }  // namespace stopdrill

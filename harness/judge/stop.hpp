@@ -5,8 +5,7 @@
 
 namespace stopdrill {
 
-/// The moments of one drill's stop, and where a request stands among them. What did not happen is at
-/// `never`.
+/// The times of one drill's stop, and how a request relates to them. What did not happen is at `never`.
 struct Stop {
   static constexpr Time never = Time::max();
 
@@ -14,10 +13,11 @@ struct Stop {
 
   const Scenario& scenario;
   const History& history;
-  Time began;       ///< The start of the pre-stop hook, or else the signal. The lag runs from here.
-  Time felt;        ///< From when the target could know of it: a hook that only waits tells it nothing.
-  Time drain;       ///< As `DrillRecord::drain_began`.
-  Time open_until;  ///< The listener closed between these two.
+  Time began;     ///< The start of the pre-stop hook, or else the signal. The lag runs from here.
+  Time notified;  ///< When the target could first know of the stop. A hook that only sleeps tells it nothing.
+  Time drain;     ///< As `DrillRecord::drain_began`.
+  Time tested_from;  ///< `began` if the drill spans the hook, else `drain`.
+  Time open_until;   ///< The listener closed between these two.
   Time closed;
   Time killed;
   Time exited;
@@ -30,7 +30,7 @@ struct Stop {
   /// Whether it was sent once the target had been told to stop.
   bool is_late(const Work& work) const;
   bool was_read(const Work& work) const;
-  /// Whether its handler had begun when the drain did. Until then a request is new to the server.
+  /// Whether its handler had begun when the drain did. Until then the server may still refuse it.
   bool is_under_way(const Work& work) const;
   /// Whether we gave it a body only to have something to withhold.
   bool has_invented_body(const Work& work) const;

@@ -142,7 +142,11 @@ TEST_CASE_METHOD(Containers, "on a remote engine the verdicts hold, and the weak
   launcher = "env DOCKER_HOST=tcp://127.0.0.1:$(cat port)";
   const std::string patient = "--path '/slow?ms=700'";
   check_and_none_left({
-      {patient + image, pass, "", {"sockets were out of sight"}, {R"(drill("handler").witnessed == false)"}},
+      {patient + image,
+       pass,
+       "",
+       {"could not see the target's sockets"},
+       {R"(drill("handler").witnessed == false)"}},
       {patient + " --init" + image + "-- abrupt", fail, "dropped"},
   });
 }

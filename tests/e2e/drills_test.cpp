@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Sandbox, "each correct strategy passes, and the drain is shown"
     check({on(strategy),
            pass,
            "",
-           {"It finished work"},
+           {"It finished the work in flight"},
            {R"(scenario.drain_shown_ms >= 50 and ran("quiet") and ran("keepalive"))",
             R"(drill("handler") | .in_flight == 8 and .outcomes.completed >= 8 and .exit.code == 0)",
             R"(any(drill("handler").requests[]; .reused))"}});
@@ -149,14 +149,14 @@ TEST_CASE_METHOD(Sandbox, "each signal and each fixed time gets lifetimes of its
 TEST_CASE_METHOD(Sandbox, "the baseline must be a success") {
   NEEDS("jq", "node");
   check_all({
-      {"--path /mistyped -- stopdrill-target drain", inconclusive, "", {"already answered 404", "--path"}},
+      {"--path /mistyped -- stopdrill-target drain", inconclusive, "", {"already gets status 404", "--path"}},
       {"--path /mistyped -- stopdrill-target abrupt", fail, "dropped"},
-      {"--path /private -- node server.js", inconclusive, "", {"already answered 401", "-H"}},
+      {"--path /private -- node server.js", inconclusive, "", {"already gets status 401", "-H"}},
       {"--path /private --expect-status 200,401 -- node server.js"},
       {"--path /moved -- node server.js", inconclusive, "", {"redirect (302)"}},
       {"--path /moved --expect-status 302 -- node server.js"},
-      {"--path /accepted -- node server.js", inconclusive, "", {"answered 202"}},
-      {"--expect-status 201" + on("drain"), inconclusive, "", {"already answered 200"}},
+      {"--path /accepted -- node server.js", inconclusive, "", {"gets status 202"}},
+      {"--expect-status 201" + on("drain"), inconclusive, "", {"already gets status 200"}},
       {"--expect-body 'done after \\d+'" + on("drain")},
       {"--expect-body goodbye" + on("drain"), inconclusive, "", {"--expect-body does not match"}},
   });

@@ -12,7 +12,7 @@ TEST_CASE_METHOD(Sandbox, "a quick failure after the signal is a loss, while the
   NEEDS("jq", "nginx", "node");
   const std::string late = shop + "pool=refuses delay=600 ";
   check_all({
-      {late + "error=500", fail, "wrong-response", {"taken on after the signal"}},
+      {late + "error=500", fail, "wrong-response", {"were sent after the signal"}},
       {late + "error=200", fail, "wrong-response"},
       {late + "error=hang-up", fail, "dropped"},
       {late + "error=cut", fail, "truncated"},
@@ -62,7 +62,10 @@ TEST_CASE_METHOD(Sandbox, "requests that were sent before the signal and reset i
   const std::string gunicorn = " --path /slow -- gunicorn --workers 2 --bind 127.0.0.1:{port} wsgi:app";
   check_all({
       {gunicorn, fail, "backlog-reset", {"before SIGTERM"}},
-      {"--platform kubernetes --lag 500ms --pre-stop 3s" + gunicorn, pass, "", {"excuse: our-queue"}},
+      {"--platform kubernetes --lag 500ms --pre-stop 3s" + gunicorn,
+       pass,
+       "",
+       {"because of stopdrill's test traffic"}},
   });
 }
 
@@ -86,7 +89,10 @@ TEST_CASE_METHOD(Sandbox, "so does one that was idle at the signal") {
        {R"(any(scenario.drills[] | select(.longer).requests[]; .reused and .outcome == "completed"))"}},
       {left_open + "pool=refuses error=500", fail, "wrong-response", {"idle connection"}},
       // This is how Tomcat closes its idle connections.
-      {left_open + "pool=refuses error=hang-up", pass, "(no-close-notice)", {"excuse: closing-race"}},
+      {left_open + "pool=refuses error=hang-up",
+       pass,
+       "(no-close-notice)",
+       {"just as the listener or the connection closed"}},
   });
 }
 
@@ -108,7 +114,7 @@ TEST_CASE_METHOD(Sandbox, "instances that share a file are run again in turn") {
   check({shop + "pid-file=shop.pid",
          pass,
          "",
-         {"again in turn"},
+         {"again one at a time"},
          {R"(every(scenario.drills[]; .mark != "fail"))"}});
 }
 

@@ -92,7 +92,7 @@ TEST_CASE_METHOD(Protocols, "a target that speaks something else is told apart, 
       {"-- /usr/bin/python3 websocket_server.py drain", cannot_run, "", {"--protocol websocket"}},
       {"--protocol https -- stopdrill-target drain", cannot_run, "", {"give --protocol http,"}},
       {"--protocol h2c -- stopdrill-target drain", cannot_run, "", {"give --protocol http,"}},
-      {"--protocol websocket -- stopdrill-target drain", inconclusive, "", {"not upgraded"}},
+      {"--protocol websocket -- stopdrill-target drain", inconclusive, "", {"not a WebSocket upgrade"}},
       {"--protocol sse -- stopdrill-target drain", inconclusive, "", {"text/event-stream"}},
       {"--path /events -- node sse.js drain", cannot_run, "", {"--protocol sse"}},
   });

@@ -17,7 +17,7 @@ TEST_CASE_METHOD(Sandbox, "every job is accounted for by its id") {
       {queue + with_ids + worker("drain"),
        pass,
        "",
-       {"later redelivery was not watched for"},
+       {"Not tested: redelivery after that"},
        {R"(drill("jobs") | .in_flight == 1 and ([.requests[].job] | sort) == (.enqueued | sort))"}},
       {queue + with_ids + worker("abrupt"), fail, "job-interrupted", {"--allow job-interrupted"}},
       {"--allow job-interrupted" + queue + with_ids + worker("abrupt"), pass, "(job-interrupted)"},
@@ -29,7 +29,7 @@ TEST_CASE_METHOD(Sandbox, "without ids, starts are counted against ends") {
   NEEDS("jq", "node");
   check_all({
       {queue + without_ids + worker("drain")},
-      {queue + without_ids + worker("abrupt"), fail, "job-interrupted", {"jobs were counted"}},
+      {queue + without_ids + worker("abrupt"), fail, "job-interrupted", {"jobs could only be counted"}},
   });
 }
 

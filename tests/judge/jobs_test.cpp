@@ -11,8 +11,8 @@ const Scenario& worker() {
   return scenario;
 }
 
-Request job(const std::string& id, Duration started, Duration ended, Outcome wire = Outcome::completed) {
-  return Request::read(started).ends(ended, wire, 0).change([&](Work& work) { work.job = id; });
+Request job(const std::string& id, Duration started, Duration ended, Outcome ending = Outcome::completed) {
+  return Request::read(started).ends(ended, ending, 0).change([&](Work& work) { work.job = id; });
 }
 
 Request finished(const std::string& id) { return job(id, -100ms, 200ms); }
@@ -28,8 +28,10 @@ Story jobs(const std::vector<Request>& runs, const Ids& by_replacement) {
   return story;
 }
 
+Story idle_worker() { return Story(DrillName::quiet).set(&History::enqueued, {"0"}); }
+
 std::string verdict(const Story& story, const Scenario& scenario = worker()) {
-  return gist(scenario, {Story(DrillName::quiet).with(job("0", -400ms, -100ms)), story});
+  return gist(scenario, {idle_worker().with(job("0", -400ms, -100ms)), story});
 }
 
 }  // namespace
@@ -73,9 +75,8 @@ TEST_CASE("starting every waiting job after the signal is a warning") {
 }
 
 TEST_CASE("a worker is not blamed for a pattern that never matches") {
-  const Result result =
-      judged(worker(), {Story(DrillName::quiet).set(&History::setup_failure, "Check --job-done."),
-                        jobs({interrupted("1")}, {})});
+  const Result result = judged(worker(), {idle_worker().set(&History::setup_failure, "Check --job-done."),
+                                          jobs({interrupted("1")}, {})});
   CHECK(gist_of(result) == "inconclusive");
   CHECK(has(result.reason, "--job-done"));
 }

@@ -10,6 +10,12 @@ namespace stopdrill::test {
 
 using Stories = std::vector<Story>;
 
+inline Story answering(int status, std::string_view body = Request::usual_body) {
+  return handler().with(in_flight().answered(270ms, status, body), 8);
+}
+
+inline Request held(HoldKind hold) { return in_flight().held(hold); }
+
 inline Result judged(const Scenario& scenario, const Stories& stories) {
   Recording recording{scenario};
   for (const Story& story : stories) recording.drills.push_back(story.history());

@@ -72,7 +72,7 @@ TEST_CASE("the random runs reach every verdict") {
   for (const auto& [verdict, name] : names<Verdict>()) CHECK(counts[verdict] > seeds / 10);
 }
 
-TEST_CASE("a lost admitted request never passes") {
+TEST_CASE("a run that loses a request in flight never passes") {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     Stories stories = dice.stories();

@@ -65,10 +65,10 @@ class Request {
       work.unprocessed = true;
     });
   }
-  Request ends(Duration at, Outcome wire, int curl) const {
+  Request ends(Duration at, Outcome ending, int curl) const {
     return change([&](Work& work) {
       work.ended = signalled + at;
-      work.ending = wire;
+      work.ending = ending;
       work.curl = curl;
       if (work.released > work.ended) work.released.reset();
       if (work.read && *work.read + 20ms <= work.ended) work.settled = *work.read + 20ms;

@@ -6,7 +6,7 @@ namespace {
 
 Story in_repeat(int repeat, Story story) { return story.set(&History::repeat, repeat); }
 
-Verdict gate(const Expectation& expect, const Story& story) {
+Verdict final_verdict(const Expectation& expect, const Story& story) {
   return after_quiet({.expect = expect}, {story}).final_verdict;
 }
 
@@ -20,6 +20,18 @@ TEST_CASE("0, death by our signal and 128 + our signal are normal; anything else
   CHECK(verdict_on(drained().dies(Signal::kill, 271ms)) == "fail: crashed");
   CHECK(verdict_on(drained().at(100ms, EventKind::signal, "INT").exits(130, 271ms)) == "pass");
   CHECK(verdict_on(abrupt().exits(2, 1ms)) == "fail: crashed dropped");
+}
+
+TEST_CASE("a summary calls it an exit when our signal ends the target, and a death when another does") {
+  const auto summary = [](Signal signal) {
+    return judged({}, {quiet().dies(signal, 1ms)}).drills.at(0).summary;
+  };
+  CHECK(summary(Signal::term) == "exited on SIGTERM after 1 ms");
+  CHECK(summary(Signal::kill) == "died of SIGKILL after 1 ms");
+}
+
+TEST_CASE("a second signal from the user's own schedule does not turn a loss into a warning") {
+  CHECK(verdict_on(abrupt().at(1ms, EventKind::signal, "TERM")) == "fail: dropped");
 }
 
 TEST_CASE("a kill is no crash, and says what held the target") {
@@ -103,20 +115,20 @@ TEST_CASE("losses on a second signal are warnings, unless the platform repeats i
         "inconclusive: (dropped)");
 }
 
-TEST_CASE("a crash beside other instances stands only if it recurs alone") {
+TEST_CASE("a crash beside other instances counts only if it recurs alone") {
   const Story crash = drained().exits(1, 271ms);
   CHECK(verdict_on(Story(crash).beside_others()) == "inconclusive");
   CHECK(verdict_on(Story(crash).beside_others(), Story(crash).again()) == "fail: crashed");
   CHECK(verdict_on(abrupt().beside_others()) == "fail: dropped");
 }
 
-TEST_CASE("so does a wrong response") {
+TEST_CASE("a wrong response beside other instances counts only if it recurs alone") {
   const Story wrong = handler().with(in_flight().answered(270ms, 500));
   CHECK(verdict_on(Story(wrong).beside_others(), control(), Story(wrong).again()) == "fail: wrong-response");
   CHECK(verdict_on(Story(wrong).beside_others(), control(), drained().again()) == "pass");
 }
 
-TEST_CASE("if it does not, every drill is run again in turn, and the first leaves no mark") {
+TEST_CASE("if a crash does not recur alone, every drill is run again in turn") {
   const Story crash = drained().exits(1, 271ms).beside_others(),
               other = drained(DrillName::keepalive).beside_others();
   CHECK(verdict_on(crash, other, drained().again()) == "inconclusive");
@@ -163,17 +175,17 @@ TEST_CASE("a drain on one signal proves nothing for another") {
   CHECK(verdict_on(drained(), on_int(quiet()), on_int(setup_failure(DrillName::handler))) == "inconclusive");
 }
 
-TEST_CASE("expect sets the gate, and leaves the verdict as observed") {
+TEST_CASE("expect sets the final verdict, and leaves the verdict as observed") {
   using enum Verdict;
   const Expectation loss{fail, {FindingId::dropped}, {Outcome::empty_reply}};
   CHECK(after_quiet({.expect = loss}, {abrupt()}).verdict == fail);
-  CHECK(gate(loss, abrupt()) == pass);
-  CHECK(gate(loss, abrupt().exits(2, 1ms)) == pass);
-  CHECK(gate(loss, drained()) == fail);
+  CHECK(final_verdict(loss, abrupt()) == pass);
+  CHECK(final_verdict(loss, abrupt().exits(2, 1ms)) == pass);
+  CHECK(final_verdict(loss, drained()) == fail);
   CHECK(after_quiet({.expect = loss}, {drained()}).unmet.size() == 3);
-  CHECK(gate({fail, {FindingId::killed}}, abrupt()) == fail);
-  CHECK(gate({fail, {}, {Outcome::bad_gateway}}, abrupt()) == fail);
-  CHECK(gate({inconclusive}, setup_failure(DrillName::handler)) == pass);
+  CHECK(final_verdict({fail, {FindingId::killed}}, abrupt()) == fail);
+  CHECK(final_verdict({fail, {}, {Outcome::bad_gateway}}, abrupt()) == fail);
+  CHECK(final_verdict({inconclusive}, setup_failure(DrillName::handler)) == pass);
 }
 
 TEST_CASE("a run that was cut short never passes, whatever was expected") {

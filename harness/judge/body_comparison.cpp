@@ -1,4 +1,4 @@
-#include "judge/bodies.hpp"
+#include "judge/body_comparison.hpp"
 
 #include <algorithm>
 
@@ -8,8 +8,8 @@
 namespace stopdrill {
 namespace {
 
-// These stand for a body's whole wording and for all its bytes.
-constexpr Token same_wording = 0;
+// Two special tokens, which stand for a body's `normalized_digest` and for its `digest`.
+constexpr Token same_text = 0;
 constexpr Token same_bytes = 1;
 
 Tokens without(const Tokens& all, const Tokens& some) {
@@ -32,7 +32,7 @@ Tokens tokens_of(const History& history, const Work& work) {
   return all;
 }
 
-/// The chance that `odd` responses all fall among the `after` ones, if the signal makes no difference.
+/// The probability that all `odd` responses are among the `after` ones, if the signal makes no difference.
 double chance_of(std::size_t odd, std::size_t after, std::size_t undisturbed) {
   double chance = 1;
   for (std::size_t i = 0; i < odd; ++i)
@@ -42,14 +42,18 @@ double chance_of(std::size_t odd, std::size_t after, std::size_t undisturbed) {
 
 }  // namespace
 
-Bodies::Bodies(const Scenario& scenario, const Baseline& baseline, std::span<const History* const> histories)
+BodyComparison::BodyComparison(const Scenario& scenario, const Baseline& baseline,
+                               std::span<const History* const> histories)
     : scenario_(scenario), baseline_(baseline) {
-  if (baseline.endless || !scenario.request().expect_body.empty()) return;
+  if (baseline.endless) return;
   std::vector<std::pair<const History*, const Work*>> undisturbed;
   for (const History* history : histories) {
-    const Time felt = Stop(scenario, *history).felt;
-    for (const Work& work : history->requests)
-      if (work.ended < felt && is_compared(work)) undisturbed.emplace_back(history, &work);
+    const Time notified = Stop(scenario, *history).notified;
+    auto& during_stop = during_stop_[history];
+    for (const Work& work : history->requests) {
+      if (is_compared(work) && work.ended < notified) undisturbed.emplace_back(history, &work);
+      if (is_compared(work) && work.ended >= notified) during_stop.push_back(&work);
+    }
   }
   if (undisturbed.empty()) return;
 
@@ -58,33 +62,34 @@ Bodies::Bodies(const Scenario& scenario, const Baseline& baseline, std::span<con
   sample_ = sample;
   Tokens all = tokens_of(*history, *sample);
   all.insert(all.begin(), same_bytes);
-  if (sample->normalized_digest) all.insert(all.begin(), same_wording);
-  set_steady(all, histories);
+  if (sample->normalized_digest) all.insert(all.begin(), same_text);
+  set_steady(all);
 
   std::set<Token> varying;
   for (const auto& [its_history, work] : undisturbed)
-    for (const Token token : oddities_in(*its_history, *work)) varying.insert(token);
-  set_steady(without(all, {varying.begin(), varying.end()}), histories);
-  find_new_words(histories);
+    for (const Token token : differences(*its_history, *work)) varying.insert(token);
+  set_steady(without(all, {varying.begin(), varying.end()}));
+  find_new_words();
   for (const auto& one : undisturbed)
     std::erase_if(new_words_, [&](Token token) { return has(*one.first, *one.second, token); });
-  weigh(histories, undisturbed.size());
+  weigh_differences(undisturbed.size());
 }
 
-bool Bodies::are_identical() const { return std::ranges::binary_search(steady_, same_bytes); }
+bool BodyComparison::are_identical() const { return std::ranges::binary_search(steady_, same_bytes); }
 
-/// Another status that the user expects has a body of its own.
-bool Bodies::is_compared(const Work& work) const {
-  return work.ending == Outcome::completed && work.job.empty() && baseline_.answers.contains(answer_of(work));
+/// A response with another status has another body, and --expect-body replaces this comparison.
+bool BodyComparison::is_compared(const Work& work) const {
+  return work.ending == Outcome::completed && work.job.empty() &&
+         baseline_.answers.contains(answer_of(work)) && scenario_.request(work.request).expect_body.empty();
 }
 
-void Bodies::set_steady(Tokens steady, std::span<const History* const> histories) {
+void BodyComparison::set_steady(Tokens steady) {
   steady_ = std::move(steady);
-  const Tokens words = without(steady_, {same_wording, same_bytes});
-  for (const History* history : histories) absent_[history] = without(words, history->tokens);
+  const Tokens words = without(steady_, {same_text, same_bytes});
+  for (const auto& [history, responses] : during_stop_) absent_[history] = without(words, history->tokens);
 }
 
-Tokens Bodies::oddities_in(const History& history, const Work& work) const {
+Tokens BodyComparison::differences(const History& history, const Work& work) const {
   if (!sample_ || !is_compared(work)) return {};
   if (work.digest == sample_->digest && work.length == sample_->length) return {};
   Tokens missing = work.normalized_digest ? without(absent_.at(&history), work.adds) : Tokens();
@@ -95,55 +100,49 @@ Tokens Bodies::oddities_in(const History& history, const Work& work) const {
   std::ranges::copy_if(new_words_, std::back_inserter(missing),
                        [&](Token token) { return has(history, work, token); });
   lacks(same_bytes);
-  if (work.normalized_digest && work.normalized_digest != sample_->normalized_digest) lacks(same_wording);
+  if (work.normalized_digest && work.normalized_digest != sample_->normalized_digest) lacks(same_text);
   return missing;
 }
 
-/// Where a value varies, an error may put a constant in its place: `null`, or an empty list. That is in all
-/// that two stopping instances answered. Numbers are left out, since two instances may share a clock.
-void Bodies::find_new_words(std::span<const History* const> histories) {
+/// Where a value varies, an error may put a constant in its place: `null`, or an empty list. Such a word is
+/// in every response of two stopping instances. Numbers are left out, because two instances may share a
+/// clock.
+void BodyComparison::find_new_words() {
   std::map<Token, std::vector<std::size_t>> counts;
-  for (const History* history : histories) {
-    const Time felt = Stop(scenario_, *history).felt;
-    Tokens shared;
-    std::size_t responses = 0;
-    for (const Work& work : history->requests) {
-      if (work.ended < felt || !is_compared(work)) continue;
-      if (responses++ == 0) shared = tokens_of(*history, work);
-      std::erase_if(shared, [&](Token token) { return token % 2 == 1 || !has(*history, work, token); });
-      if (responses == 1) shared = without(shared, steady_);
-    }
-    for (const Token token : shared) counts[token].push_back(responses);
+  for (const auto& [history, responses] : during_stop_) {
+    if (responses.empty()) continue;
+    Tokens shared = without(tokens_of(*history, *responses.front()), steady_);
+    for (const Work* work : responses)
+      std::erase_if(shared,
+                    [work, &in = *history](Token token) { return token % 2 == 1 || !has(in, *work, token); });
+    for (const Token token : shared) counts[token].push_back(responses.size());
   }
   for (const auto& [token, responses] : counts)
     if (responses.size() > 1 && std::ranges::max(responses) >= threshold::least_with_new_word)
       new_words_.push_back(token);
 }
 
-void Bodies::weigh(std::span<const History* const> histories, std::size_t undisturbed) {
+void BodyComparison::weigh_differences(std::size_t undisturbed) {
   struct Count {
     std::size_t responses = 0;
     std::set<const History*> histories;
   };
   std::map<Token, Count> counts;
   std::size_t after = 0;
-  for (const History* history : histories) {
-    const Time felt = Stop(scenario_, *history).felt;
-    for (const Work& work : history->requests) {
-      if (work.ended < felt || !is_compared(work)) continue;
-      ++after;
-      for (const Token token : oddities_in(*history, work)) {
+  for (const auto& [history, responses] : during_stop_) {
+    after += responses.size();
+    for (const Work* work : responses)
+      for (const Token token : differences(*history, *work)) {
         ++counts[token].responses;
         counts[token].histories.insert(history);
       }
-    }
   }
   for (const auto& [token, count] : counts) {
     const bool frequent = chance_of(count.responses, after, undisturbed) < threshold::chance;
     const bool twice = count.histories.size() > 1;
     recurs |= twice;
     unlikely |= frequent || token == same_bytes;
-    certain |= twice && (frequent || token == same_wording);
+    certain |= twice && (frequent || token == same_text);
   }
 }
 
