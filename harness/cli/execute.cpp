@@ -5,6 +5,7 @@
 
 #include "plan/run.hpp"
 #include "report/console.hpp"
+#include "report/masking/masking_observer.hpp"
 
 namespace stopdrill {
 namespace {
@@ -30,13 +31,14 @@ int exit_code(const Run& run) {
 int execute(const std::vector<Scenario>& scenarios, const Arguments& arguments, bool comparison) {
   arguments.outputs.check();
   const Secrets secrets(scenarios, environ);
-  Console console(arguments.outputs, secrets, scenarios.size());
+  Console console(arguments.outputs, scenarios.size());
+  MaskingObserver progress(secrets, scenarios, console);
 
   Run run{.version = STOPDRILL_VERSION,
           .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
           .comparison = comparison};
   const auto began = std::chrono::steady_clock::now();
-  Ran ran = run_scenarios(scenarios, arguments.jobs, console);
+  Ran ran = run_scenarios(scenarios, arguments.jobs, progress);
   run.took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);
   run.scenarios = std::move(ran.results);
   run.interrupted = ran.interrupted;

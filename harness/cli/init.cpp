@@ -10,7 +10,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "history/secrets.hpp"
+#include "report/masking/secrets.hpp"
 #include "scenario/load.hpp"
 #include "scenario/read.hpp"
 #include "scenario/yaml.hpp"

@@ -6,7 +6,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
-#include "history/secrets.hpp"
+#include "report/masking/secrets.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {

@@ -23,7 +23,7 @@ Run read_run(const std::string& path) {
 int report(const std::string& json_path, const Outputs& outputs) {
   outputs.check();
   const Run run = read_run(json_path);
-  if (!outputs.any()) Console(outputs, {}, run.scenarios.size()).report(run);
+  if (!outputs.any()) Console(outputs, run.scenarios.size()).report(run);
   outputs.write(run);
   return 0;
 }

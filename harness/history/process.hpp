@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/describe/class.hpp>
 #include <string>
 #include <vector>
 
@@ -30,8 +29,6 @@ struct Process {
   /// again.
   bool has_own_handler(Signal signal) const;
 };
-BOOST_DESCRIBE_STRUCT(Process, (),
-                      (pid, command, runtime, handles_signal, stopped, shares_listener, calls_notify))
 
 /// The first process that is not just a wrapper; null if there is none at all.
 const Process* server_in(const std::vector<Process>& tree);

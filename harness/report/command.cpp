@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "history/secrets.hpp"
+#include <map>
+
+#include "report/masking/secrets.hpp"
+#include "scenario/assemble.hpp"
+#include "scenario/options.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// Several words as one option takes them.
+/// Several words as one text, quoted so that an option splits it into the same words.
 std::string joined(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) {
@@ -24,7 +28,7 @@ bool hides_several_words(const std::vector<std::string>& words) {
   });
 }
 
-/// Whether it has what no option can give.
+/// Whether the scenario has a part that the command line cannot give.
 bool needs_file(const Scenario& scenario) {
   const auto is_hidden = [&](std::string_view option, const std::vector<std::string>& words) {
     return !scenario.file.empty() && !scenario.manifest.sets(option) && hides_several_words(words);
@@ -33,38 +37,55 @@ bool needs_file(const Scenario& scenario) {
          is_hidden("command", scenario.target.command) || is_hidden("entrypoint", scenario.target.entrypoint);
 }
 
-/// Spells each option that has a value, unless the manifest will give it again.
-struct Options {
-  Shell& shell;
-  const Manifest& manifest;
-  std::string text;
+/// What the user would type to give an option this value: one text for each use of the option.
+template <class T>
+Words texts_of(const T& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return {value};
+  } else if constexpr (std::is_integral_v<T>) {
+    return {std::to_string(value)};
+  } else if constexpr (std::is_enum_v<T>) {
+    return {name_of(value)};
+  } else if constexpr (std::is_same_v<T, Duration>) {
+    return {spell(value)};
+  } else if constexpr (std::is_same_v<T, Variable> || std::is_same_v<T, Dependency>) {
+    const auto& [name, text] = value;
+    return {name + "=" + text};
+  } else if constexpr (std::is_same_v<T, PreStop>) {
+    const Words& command = value.command;
+    if (command.size() == 3 && command[0] == "/bin/sh" && command[1] == "-c") return {command[2]};
+    return {command.empty() ? spell(value.sleep) : joined(command)};
+  } else if constexpr (Optional<T>) {
+    return value ? texts_of(*value) : Words();
+  } else if constexpr (List<T>) {
+    Words texts;
+    for (const auto& item : value) std::ranges::move(texts_of(item), std::back_inserter(texts));
+    return texts;
+  } else {
+    return {};  // Only a scenario file can give it.
+  }
+}
 
-  void add(std::string_view name, const std::string& value) {
-    if (!value.empty() && !manifest.sets(name))
-      text += fmt::format(" \\\n  --{}{}{}", name, value[0] == '-' ? '=' : ' ', shell.word(value));
-  }
-  void add(std::string_view name, bool flag) {
-    if (flag && !manifest.sets(name)) text += fmt::format(" \\\n  --{}", name);
-  }
-  void add(std::string_view name, int number) { add(name, std::to_string(number)); }
-  void add(std::string_view name, Duration duration) { add(name, spell(duration)); }
-  void add(std::string_view name, const Variable& variable) {
-    if (!std::ranges::count(manifest.variables, variable.name))
-      add(name, variable.name + "=" + variable.value);
-  }
-  void add(std::string_view name, const Dependency& relay) { add(name, relay.name + "=" + relay.address); }
+/// The texts of every option, by its name.
+std::map<std::string_view, Words> option_texts(const Scenario& scenario) {
+  std::map<std::string_view, Words> texts;
+  const auto add = [&](const Option& row, auto, const auto& field) { texts[row.name] = texts_of(field); };
+  for_each_option(scenario, add);
+  for_each_option(scenario.target, add);
+  for_each_option(scenario.request(), add);
 
-  template <class T>
-  void add(std::string_view name, const T& value) {
-    if constexpr (std::is_enum_v<T>) {
-      add(name, name_of(value));
-    } else if constexpr (std::ranges::range<T>) {
-      for (const auto& item : value) add(name, item);
-    } else if (value) {
-      add(name, *value);
-    }
-  }
-};
+  if (scenario.all_drills) texts["drill"].emplace_back("all");
+  if (!scenario.request().data_file.empty()) texts["data"] = {"@" + scenario.request().data_file};
+  const Manifest& manifest = scenario.manifest;
+  // A pipe cannot be read again, so the script asks for a file as it does for a secret.
+  const bool piped = manifest.file.starts_with("/dev/") || manifest.file.starts_with("/proc/");
+  texts["manifest"] = {piped ? fmt::format("{}MANIFEST]", mask_opening) : manifest.file};
+  texts["container"] = {manifest.container};
+  std::erase_if(texts["env"], [&](const std::string& variable) {
+    return std::ranges::count(manifest.variables, variable.substr(0, variable.find('='))) > 0;
+  });
+  return texts;
+}
 
 }  // namespace
 
@@ -73,88 +94,32 @@ bool needs_its_files(const Scenario& scenario) {
 }
 
 std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
-  const Scenario usual;
-  const Program& target = scenario.target;
-  const Manifest& manifest = scenario.manifest;
-  Options options{shell, manifest};
-  const auto changed = [&](std::string_view name, auto member) {
-    if (scenario.*member != usual.*member) options.add(name, scenario.*member);
-  };
-  // What came through a pipe is gone, so the script asks for it as it does for a secret.
-  const bool piped = manifest.file.starts_with("/dev/") || manifest.file.starts_with("/proc/");
-  options.add("manifest", piped ? fmt::format("{}MANIFEST]", mask_opening) : manifest.file);
-  options.add("container", manifest.container);
-  options.add("port", target.port);
-  options.add("unix-socket", scenario.unix_socket);
-  options.add("ready", scenario.ready);
-  changed("start-timeout", &Scenario::start_timeout);
-  options.add("env", target.env);
-  options.add("cwd", target.cwd);
-  options.add("before", target.before);
-  changed("via", &Scenario::via);
-  options.add("dependency", scenario.dependencies);
+  auto texts = option_texts(scenario), defaults = option_texts({});
+  defaults["name"] = {scenario.name};  // It changes nothing in a run.
+  defaults["request"] = {default_method(scenario.request(), scenario.protocol)};
+  defaults["platform"] = {default_platform(scenario.target)};
+  // A manifest has defaults of its own for these two.
+  if (!scenario.manifest.file.empty()) defaults["platform"] = defaults["protocol"] = {};
 
-  options.add("image", target.image);
-  options.add("init", target.init);
-  if (!hides_several_words(target.entrypoint)) options.add("entrypoint", joined(target.entrypoint));
-  options.add("volume", target.volumes);
-  options.add("network", target.network);
-  options.add("user", target.user);
-  options.add("workdir", target.workdir);
-
-  if (scenario.request().path != "/") options.add("path", scenario.request().path);
-  if (scenario.request().method != (scenario.request().data ? "POST" : "GET"))
-    options.add("request", scenario.request().method);
-  options.add("header", scenario.request().headers);
-  if (scenario.request().data)
-    options.text += " \\\n  --data " + shell.word(scenario.request().data_file.empty()
-                                                      ? *scenario.request().data
-                                                      : "@" + scenario.request().data_file);
-  options.add("expect-status", scenario.request().expect_status);
-  options.add("expect-body", scenario.request().expect_body);
-  options.add("timeout", scenario.timeout);
-  changed("concurrency", &Scenario::concurrency);
-  // A manifest has defaults of its own for the protocol and the platform.
-  if (scenario.protocol != usual.protocol || !manifest.file.empty())
-    options.add("protocol", scenario.protocol);
-  options.add("tls", scenario.tls);
-  options.add("cacert", scenario.cacert);
-  options.add("cert", scenario.cert);
-  options.add("key", scenario.key);
-
-  options.add("signal", scenario.signals);
-  options.add("at", scenario.at);
-  options.add("grace", scenario.grace);
-  options.add("hold", scenario.hold);
-  if (scenario.platform != (target.image.empty() ? "process" : "docker") || !manifest.file.empty())
-    options.add("platform", scenario.platform);
-  options.add("lag", scenario.lag);
-  const PreStop& hook = scenario.pre_stop;
-  const bool hook_is_text =
-      hook.command.size() == 3 && hook.command[0] == "/bin/sh" && hook.command[1] == "-c";
-  options.add("pre-stop", hook.sleep > 0s ? spell(hook.sleep)
-                          : hook_is_text  ? hook.command[2]
-                                          : joined(hook.command));
-
-  options.add("enqueue", scenario.enqueue);
-  options.add("job-started", scenario.job_started);
-  options.add("job-done", scenario.job_done);
-  changed("recover", &Scenario::recover);
-
-  options.add("drill", scenario.drills);
-  if (scenario.all_drills) options.add("drill", std::string("all"));
-  options.add("strict", scenario.strict);
-  options.add("allow", scenario.allow);
-  options.add("max-exit", scenario.max_exit);
-  options.add("expect-log", scenario.expect_log);
-  options.add("after", scenario.after);
-  changed("repeat", &Scenario::repeat);
-
+  std::string command = "stopdrill run";
+  const auto add_line = [&](const std::string& line) { command += " \\\n  " + line; };
+  for (const Option& option : options()) {
+    Words& given = texts[option.name];
+    if (!option.on_command_line() || given == defaults[option.name] || scenario.manifest.sets(option.name))
+      continue;
+    if (option.form == Option::Form::words)
+      given = hides_several_words(given) ? Words() : Words{joined(given)};
+    for (const std::string& text : given)
+      add_line(
+          option.form == Option::Form::flag
+              ? fmt::format("--{}", option.name)
+              : fmt::format("--{}{}{}", option.name, text.starts_with('-') ? '=' : ' ', shell.word(text)));
+  }
   if (needs_file(scenario))
-    options.text += " \\\n  " + shell.word(scenario.file);
-  else if (!target.command.empty() && !manifest.sets("command"))
-    options.text += " \\\n  --" + shell.words(target.command);
-  return "stopdrill run" + options.text + "\n";
+    add_line(shell.word(scenario.file));
+  else if (!scenario.target.command.empty() && !scenario.manifest.sets("command"))
+    add_line("--" + shell.words(scenario.target.command));
+  return command + "\n";
 }
 
 }  // namespace stopdrill

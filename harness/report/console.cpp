@@ -26,7 +26,7 @@ constexpr Duration frame = 100ms;
 constexpr const char* spinner[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
 
 struct Wait {
-  std::string scenario;  ///< As given: it only tells waits apart.
+  std::string scenario;
   DrillSpec drill;
   std::string who;
   std::string what;
@@ -38,8 +38,7 @@ struct Wait {
 /// The console's state. `mutex` guards all of it, and is never held during a write.
 class Console::Progress {
  public:
-  Progress(int descriptor, Secrets secrets, std::size_t scenarios)
-      : descriptor(descriptor), secrets(std::move(secrets)), scenarios(scenarios) {}
+  Progress(int descriptor, std::size_t scenarios) : descriptor(descriptor), scenarios(scenarios) {}
 
   /// Has whole lines printed above the status line, by a thread that does nothing else. If the process limit
   /// allows no such thread, they wait for `finish`.
@@ -59,7 +58,6 @@ class Console::Progress {
   }
 
   const int descriptor;
-  const Secrets secrets;
   const std::size_t scenarios;
   const bool live = is_terminal(descriptor);
   const Pen pen{takes_colour(descriptor)};
@@ -119,24 +117,23 @@ class Console::Progress {
   std::jthread writer_;  ///< Last, so that it ends before what it reads.
 };
 
-Console::Console(const Outputs& outputs, Secrets secrets, std::size_t scenarios)
-    : progress_(std::make_unique<Progress>(outputs.takes_stdout() ? STDERR_FILENO : STDOUT_FILENO,
-                                           std::move(secrets), scenarios)) {}
+Console::Console(const Outputs& outputs, std::size_t scenarios)
+    : progress_(
+          std::make_unique<Progress>(outputs.takes_stdout() ? STDERR_FILENO : STDOUT_FILENO, scenarios)) {}
 
 Console::~Console() { progress_->finish(""); }
 
 void Console::notice(const Scenario& scenario, const std::string& text) {
   const std::scoped_lock lock(progress_->mutex);
   const std::string line = progress_->scenarios > 1 ? scenario.name + ": " + text : text;
-  progress_->print(wrapped("", progress_->secrets.mask(line), 2));
+  progress_->print(wrapped("", line, 2));
 }
 
 void Console::waiting(const Scenario& scenario, const DrillSpec& drill, const std::string& what) {
   ended(scenario, drill);
   const std::scoped_lock lock(progress_->mutex);
   const std::string who = (progress_->scenarios > 1 ? scenario.name + ", " : "") + label_of(scenario, drill);
-  progress_->waits.push_back(
-      {scenario.name, drill, progress_->secrets.mask(who), progress_->secrets.mask(what)});
+  progress_->waits.push_back({scenario.name, drill, who, what});
   progress_->print("");
 }
 
@@ -150,8 +147,7 @@ void Console::finished(std::size_t index, const Result& result) {
   const std::scoped_lock lock(progress_->mutex);
   std::erase_if(progress_->waits, [&](const Wait& wait) { return wait.scenario == result.scenario.name; });
   if (progress_->scenarios > 1)
-    progress_->pending[index] =
-        scenario_line(progress_->secrets.mask(result.scenario.name), result, progress_->pen);
+    progress_->pending[index] = scenario_line(result.scenario.name, result, progress_->pen);
   std::string lines;
   while (const auto next = progress_->pending.extract(progress_->listed)) {
     lines += next.mapped();

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "history/observer.hpp"
-#include "history/secrets.hpp"
 #include "report/outputs.hpp"
 
 namespace stopdrill {
@@ -14,10 +13,10 @@ namespace stopdrill {
 class Console : public Observer {
  public:
   /// `scenarios` is how many will run. No thread starts before there is progress to show.
-  Console(const Outputs& outputs, Secrets secrets, std::size_t scenarios);
+  Console(const Outputs& outputs, std::size_t scenarios);
   ~Console() override;
 
-  // These mask what they show, and never wait for the output.
+  // These never wait for the output. Their input must be masked already.
   void notice(const Scenario& scenario, const std::string& text) override;
   void waiting(const Scenario& scenario, const DrillSpec& drill, const std::string& what) override;
   void ended(const Scenario& scenario, const DrillSpec& drill) override;

@@ -1,144 +1,92 @@
 #include <fmt/format.h>
 
-#include <boost/nowide/utf/convert.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "history/fields.hpp"
 #include "report/formats.hpp"
+#include "report/json_keys.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
 namespace {
 
 using nlohmann::json;
+using nlohmann::ordered_json;
 
 constexpr int schema = 1;
 
-/// What follows a field's name in its key.
+/// Calls `add(name, value)` for each member that the report gives an object.
 template <class T>
-constexpr const char* unit() {
-  if constexpr (Optional<T> || List<T>) return unit<typename T::value_type>();
-  return std::is_same_v<T, Duration> ? "_ms" : "";
+void for_each_member(const T& object, const auto& add) {
+  if constexpr (std::is_same_v<T, Run>) add("schema", schema);
+  for_each_key(object, [&](std::string_view name, const auto& field, KeyState state) {
+    if (state != KeyState::omitted) add(name, field);
+  });
+  if constexpr (std::is_same_v<T, JudgedDrill>) {
+    auto totals = ordered_json::object();
+    for (const auto& [outcome, count] : object.outcomes()) totals[name_of(outcome)] = count;
+    add("in_flight", object.in_flight());
+    add("outcomes", totals);
+  }
 }
 
-template <class T, class Holder>
-std::string key_of(const char* name, T Holder::*) {
-  static const std::map<std::string_view, std::string> keys{{"ending", "wire"},
-                                                            {"final_verdict", "gate"},
-                                                            {"has_socket_evidence", "witnessed"},
-                                                            {"setup_failure", "unstaged"},
-                                                            {"drill_index", "witness"},
-                                                            {"normalized_digest", "wording"}};
-  return keys.contains(name) ? keys.at(name) : std::string(name) + unit<T>();
+template <class T>
+ordered_json json_of(const T& value) {
+  if constexpr (std::is_same_v<T, Duration>) {
+    return value % 1ms == 0ms ? ordered_json(value / 1ms) : ordered_json(value / 1.0ms);
+  } else if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (Optional<T>) {
+    return value ? json_of(*value) : ordered_json();
+  } else if constexpr (List<T>) {
+    auto items = ordered_json::array();
+    for (const auto& item : value) items.push_back(json_of(item));
+    return items;
+  } else if constexpr (JsonObject<T>) {
+    ordered_json::object_t members;
+    // When this kind of object grows, it copies every member.
+    members.reserve(std::tuple_size_v<decltype(json_keys<T>)>);
+    for_each_member(value, [&](auto name, const auto& field) { members.emplace_back(name, json_of(field)); });
+    return ordered_json(std::move(members));
+  } else {
+    return value;
+  }
 }
 
-/// Records that come by the thousand, or are small, take one line each.
+/// These objects get a line for each member. Any other is written on one line.
 template <class T>
-constexpr bool one_line = !boost::mp11::mp_contains<
+constexpr bool is_large = boost::mp11::mp_contains<
     boost::mp11::mp_list<Run, Result, Finding, Scenario, Service, Program, JudgedDrill>, T>::value;
 
-/// Writes as it goes: a document of 10,000 requests would take many times the memory of its text.
-class Writer {
- public:
-  std::string text;
-
-  void write(const std::string& value) {
-    // ASCII only, so that C1 controls cannot reach a terminal through `--json -`.
-    const json valid = boost::nowide::utf::convert_string<char>(value.data(), value.data() + value.size());
-    text += valid.dump(-1, ' ', true);
-  }
-  void write(Duration value) { write(static_cast<double>(value.count()) / 1000); }
-  void write(Signal value) { text += '"' + name_of(value) + '"'; }
-  void write(Named auto value) { text += '"' + name_of(value) + '"'; }
-
-  template <class T>
-  std::enable_if_t<std::is_arithmetic_v<T>> write(T value) {
-    text += fmt::to_string(value);
-  }
-
-  void write(const Optional auto& value) {
-    if (value) return write(*value);
-    text += "null";
-  }
-
-  template <class T>
-  void write(const std::vector<T>& items) {
-    enclose("[]", Record<T> && !items.empty(), [&] {
-      for (const T& item : items) {
-        separate();
-        write(item);
+/// Converts one line at a time: a whole document of 10,000 requests takes many times the memory of its text.
+template <class T>
+void write(std::string& text, const T& value, std::size_t depth) {
+  const auto new_line = [&](std::size_t indent) -> std::string& {
+    return (text += '\n').append(indent, ' ');
+  };
+  if constexpr (is_large<T>) {
+    text += '{';
+    for_each_member(value, [&](std::string_view name, const auto& field) {
+      write(new_line(depth + 1).append("\"").append(name).append("\": "), field, depth + 1);
+      text += ',';
+    });
+    text.pop_back();
+    new_line(depth) += '}';
+  } else {
+    if constexpr (List<T>) {
+      if (JsonObject<typename T::value_type> && !value.empty()) {
+        for (const auto& item : value) {
+          text += &item == value.data() ? '[' : ',';
+          write(new_line(depth + 1), item, depth + 1);
+        }
+        new_line(depth) += ']';
+        return;
       }
-    });
-  }
-
-  template <Record T>
-  void write(const T& record) {
-    enclose("{}", !one_line<T>, [&] {
-      if constexpr (std::is_same_v<T, Run>) member("schema", schema);
-      if constexpr (std::is_same_v<T, Result>) member("name", record.scenario.name);
-      if constexpr (std::is_same_v<T, Scenario>)
-        for_each_field<Request>([&](auto field) { member(field.name, record.request().*field.pointer); });
-      for_each_field<T>([&](auto field) {
-        const auto& value = record.*field.pointer;
-        if (field.name == std::string_view("requests") && std::is_same_v<T, Scenario>) return;
-        if (!unremarkable(record, value, field.pointer)) member(key_of(field.name, field.pointer), value);
-      });
-      if constexpr (std::is_same_v<T, JudgedDrill>) totals(record);
-    });
-  }
-
- private:
-  /// A request leaves out the flags, texts, lists and options that are at their defaults.
-  template <class T, class Field>
-  static bool unremarkable(const T&, const Field& value, auto pointer) {
-    if constexpr (std::is_same_v<T, JudgedWork> &&
-                  (Optional<Field> || List<Field> || std::is_same_v<Field, bool> ||
-                   std::is_same_v<Field, std::string>)) {
-      static const JudgedWork blank;
-      return value == blank.*pointer;
     }
-    return false;
+    // ASCII only, so that C1 control codes cannot reach a terminal through `--json -`.
+    text += json_of(value).dump(-1, ' ', true, ordered_json::error_handler_t::replace);
   }
-
-  void totals(const JudgedDrill& history) {
-    member("in_flight", history.in_flight());
-    key("outcomes");
-    enclose("{}", false, [&] {
-      for (const auto& [outcome, count] : history.outcomes()) member(name_of(outcome), count);
-    });
-  }
-
-  void key(const std::string& name) {
-    separate();
-    text.append("\"").append(name).append("\": ");
-  }
-
-  void member(const std::string& name, const auto& value) {
-    key(name);
-    write(value);
-  }
-
-  void separate() {
-    const bool first = text.back() == '{' || text.back() == '[';
-    if (!first) text += tall_ ? "," : ", ";
-    if (tall_) text.append("\n").append(depth_, ' ');
-  }
-
-  void enclose(const char* brackets, bool tall, const auto& fill) {
-    const bool outer = std::exchange(tall_, tall);
-    text += brackets[0];
-    ++depth_;
-    fill();
-    --depth_;
-    if (tall) text.append("\n").append(depth_, ' ');
-    text += brackets[1];
-    tall_ = outer;
-  }
-
-  std::size_t depth_ = 0;
-  bool tall_ = false;
-};
+}
 
 template <class T>
 T known(const std::optional<T>& value, const json& name) {
@@ -146,6 +94,7 @@ T known(const std::optional<T>& value, const json& name) {
   return *value;
 }
 
+/// A field whose key is missing keeps its default.
 template <class T>
 void read(const json& from, T& value) {
   if constexpr (std::is_same_v<T, Duration>) {
@@ -158,27 +107,33 @@ void read(const json& from, T& value) {
   } else if constexpr (Optional<T>) {
     if (!from.is_null()) read(from, value.emplace(typename T::value_type{}));
   } else if constexpr (List<T>) {
+    value.clear();
     for (const json& item : from.get_ref<const json::array_t&>()) read(item, value.emplace_back());
-  } else if constexpr (Record<T>) {
+  } else if constexpr (JsonObject<T>) {
     const auto& members = from.get_ref<const json::object_t&>();
-    if constexpr (std::is_same_v<T, Result>) value.scenario.name = from.value("name", "");
-    if constexpr (std::is_same_v<T, Scenario>) read(from, value.request());
-    for_each_field<T>([&](auto field) {
-      const auto found = members.find(key_of(field.name, field.pointer));
-      if (found != members.end()) read(found->second, value.*field.pointer);
+    for_each_key(value, [&](std::string_view name, auto& field, KeyState) {
+      if (const auto found = members.find(name); found != members.end()) read(found->second, field);
     });
   } else {
     from.get_to(value);
   }
 }
 
+void check_request_indexes(const Result& result) {
+  std::size_t highest = 0;
+  for (const JudgedDrill& drill : result.drills)
+    for (const Work& work : drill.requests) highest = std::max(highest, work.request);
+  if (highest >= result.scenario.requests.size())
+    throw bad_input(fmt::format("the report needs request {} of a scenario, but does not list it", highest));
+}
+
 }  // namespace
 
 std::string json_report(const Run& run) {
-  Writer writer;
-  writer.write(run);
-  writer.text += '\n';
-  return std::move(writer.text);
+  std::string text;
+  write(text, run, 0);
+  text += '\n';
+  return text;
 }
 
 Run read_json_report(std::string_view text) try {
@@ -190,6 +145,7 @@ Run read_json_report(std::string_view text) try {
                                 found, schema));
   Run run;
   read(document, run);
+  std::ranges::for_each(run.scenarios, check_request_indexes);
   return run;
 } catch (const json::exception& error) {
   throw bad_input(std::string("not a report from `stopdrill run --json`: ") + error.what());

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "history/secrets.hpp"
+#include "report/masking/secrets.hpp"
 #include "text/placeholders.hpp"
 #include "text/printable.hpp"
 

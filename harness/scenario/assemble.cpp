@@ -23,20 +23,20 @@ std::string default_name(const Scenario& scenario) {
 bool names_tmp_later(const Scenario& scenario) {
   const auto names_tmp = [](const std::string& text) { return text.find("{tmp}") != text.npos; };
   return std::ranges::any_of(scenario.pre_stop.command, names_tmp) || names_tmp(scenario.after) ||
-         names_tmp(scenario.request().path) || std::ranges::any_of(scenario.request().headers, names_tmp) ||
-         (scenario.request().data && names_tmp(*scenario.request().data));
+         std::ranges::any_of(scenario.requests, [&](const Request& request) {
+           return names_tmp(request.path) || std::ranges::any_of(request.headers, names_tmp) ||
+                  (request.data && names_tmp(*request.data));
+         });
 }
 
 void fill_defaults(Scenario& scenario, const Settings& settings) {
   using enum Protocol;
   if (scenario.name.empty()) scenario.name = default_name(scenario);
-  if (!settings.find("platform") && !settings.find("manifest") && !scenario.target.image.empty())
-    scenario.platform = "docker";
+  if (!settings.find("platform") && !settings.find("manifest"))
+    scenario.platform = default_platform(scenario.target);
   scenario.target.mounts_tmp = !scenario.target.image.empty() && names_tmp_later(scenario);
-  // A WebSocket's data is a message, not the body of its handshake.
-  const bool has_body =
-      scenario.protocol == grpc || (scenario.request().data && scenario.protocol != websocket);
-  if (has_body && !settings.find("request")) scenario.request().method = "POST";
+  if (!settings.find("request"))
+    for (Request& request : scenario.requests) request.method = default_method(request, scenario.protocol);
   if (scenario.protocol == https || scenario.protocol == h2 || !scenario.cacert.empty() ||
       !scenario.cert.empty())
     scenario.tls = true;
@@ -47,11 +47,17 @@ void fill_defaults(Scenario& scenario, const Settings& settings) {
 
 }  // namespace
 
+std::string default_platform(const Program& target) { return target.image.empty() ? "process" : "docker"; }
+
+std::string default_method(const Request& request, Protocol protocol) {
+  // A WebSocket's data is a message, not the body of its handshake.
+  return protocol == Protocol::grpc || (request.data && protocol != Protocol::websocket) ? "POST" : "GET";
+}
+
 Scenario assemble(const Settings& settings, const Position& origin) {
   Scenario scenario{.file = origin.file};
   if (!origin.file.empty()) scenario.target.cwd = origin.folder();
-  for (const Value* value : settings.all())
-    if (const auto apply = find_option(value->key)->apply) apply(scenario, *value);
+  for (const Value* value : settings.all()) find_option(value->key)->apply(scenario, *value);
   if (settings.find("manifest")) fill_from_manifest(scenario, settings);
   if (scenario.target.command.empty() && scenario.target.image.empty())
     throw origin.error(origin.file.empty()

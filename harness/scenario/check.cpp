@@ -42,14 +42,13 @@ void check_target(const Scenario& scenario, const Settings& settings) {
   }
 }
 
-void check_request(const Scenario& scenario, const Settings& settings) {
-  if (scenario.request().method == "HEAD" && scenario.request().data)
-    throw settings.error("data", "a HEAD request has no body");
-  if (scenario.protocol == Protocol::websocket && scenario.request().method != "GET")
+void check_request(const Request& request, Protocol protocol, const Settings& settings) {
+  if (request.method == "HEAD" && request.data) throw settings.error("data", "a HEAD request has no body");
+  if (protocol == Protocol::websocket && request.method != "GET")
     throw settings.error("request", "a WebSocket is always opened with GET");
-  if (scenario.protocol != Protocol::grpc) return;
-  if (scenario.request().method != "POST") throw settings.error("request", "a gRPC call is always a POST");
-  if (std::ranges::count(scenario.request().path, '/') < 2 || scenario.request().path.ends_with('/'))
+  if (protocol != Protocol::grpc) return;
+  if (request.method != "POST") throw settings.error("request", "a gRPC call is always a POST");
+  if (std::ranges::count(request.path, '/') < 2 || request.path.ends_with('/'))
     throw settings.error("protocol", "grpc needs --path /package.Service/Method");
 }
 
@@ -107,7 +106,7 @@ void check_program(const Program& program, const Settings& settings) {
 
 void check_scenario(const Scenario& scenario, const Settings& settings) {
   check_target(scenario, settings);
-  check_request(scenario, settings);
+  for (const Request& request : scenario.requests) check_request(request, scenario.protocol, settings);
   check_tls(scenario, settings);
   check_worker(scenario, settings);
   check_drills(scenario, settings);

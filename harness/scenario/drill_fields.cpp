@@ -49,7 +49,7 @@ void set_drills(Scenario& scenario, const Value& value) {
   scenario.drills.clear();
   scenario.all_drills = false;
   const Words known = drill_names();
-  for (const Value& item : each_word(value)) {
+  for (const Value& item : each(value)) {
     const auto drill = named<DrillName>(known[item.blame([&] { return choose(item.text, known, "drill"); })]);
     if (!drill)
       scenario.all_drills = true;

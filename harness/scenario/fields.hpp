@@ -11,13 +11,13 @@ namespace stopdrill {
 // In request_fields.cpp.
 std::string path_of(const Value& value);
 std::string method_of(const Value& value);
-void add_headers(Scenario& scenario, const Value& value);
-void set_data(Scenario& scenario, const Value& value);
+void add_headers(Request& request, const Value& value);
+void set_data(Request& request, const Value& value);
 
 // In target_fields.cpp.
 std::string folder_of(const Value& value);
 std::string volume_of(const Value& value);
-void add_variables(Scenario& scenario, const Value& value);
+void add_variables(Program& program, const Value& value);
 void add_dependencies(Scenario& scenario, const Value& value);
 std::vector<Service> services_of(const Value& value);
 

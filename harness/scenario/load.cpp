@@ -132,7 +132,7 @@ class Loader {
     scenario.substitutions.insert(scenario.substitutions.begin(), substitutions.begin(), substitutions.end());
     // Reports tell scenarios apart by name.
     if (const int count = ++names_[scenario.name]; count > 1) scenario.name += fmt::format(" #{}", count);
-    data_ += scenario.request().data ? scenario.request().data->size() : 0;
+    for (const Request& request : scenario.requests) data_ += request.data ? request.data->size() : 0;
     if (scenarios.size() > limits::scenarios || data_ > limits::all_data)
       throw document.place.error(
           fmt::format("the run passes the limit of {} scenarios or {} MiB of data in all", limits::scenarios,

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "scenario/fields.hpp"
 #include "scenario/options.hpp"
 #include "scenario/read.hpp"
 #include "scenario/yaml.hpp"
@@ -87,10 +88,9 @@ void Filler::add_substitutions(const std::vector<Substitution>& made) {
 void Filler::set_probe(const Value& path, const Value& headers) {
   if (!decides("ready")) return;
   set("ready", path);
-  // The row of --header checks them, and writes to a scenario's own.
-  Scenario holder;
-  find_option("header")->apply(holder, headers);
-  scenario_.ready_headers = std::move(holder.request().headers);
+  Request probe;
+  add_headers(probe, headers);
+  scenario_.ready_headers = std::move(probe.headers);
 }
 
 int Filler::set_port(const std::vector<int>& ports, int likely, const Value& where) {

@@ -12,30 +12,23 @@ namespace {
 using enum Option::Form;
 using enum Option::Scope;
 
-template <class T>
-T& field(Scenario& scenario, T Scenario::*member) {
-  return scenario.*member;
-}
+template <class Owner, class T>
+Owner owner_of(T Owner::*);
 
-template <class T>
-T& field(Scenario& scenario, T Program::*member) {
-  return scenario.target.*member;
-}
-
-template <class T>
-T& field(Scenario& scenario, T Request::*member) {
-  return scenario.request().*member;
-}
-
-template <auto member, auto read>
-void set(Scenario& scenario, const Value& value) {
-  field(scenario, member) = read(value);
-}
-
-template <auto member, auto read, auto split = each_word>
-void set_list(Scenario& scenario, const Value& value) {
-  field(scenario, member).clear();
-  for (const Value& item : split(value)) field(scenario, member).push_back(read(item));
+/// Connects an option to its field, and to its key in the JSON report. `read` gives the value of the field or
+/// of one item in it. If it takes the field's owner too, it sets the field itself.
+template <auto member, auto read, class Owner = decltype(owner_of(member))>
+constexpr OptionField<Owner> field(std::string_view json_key) {
+  return {json_key, member, [](Owner& owner, const Value& value) {
+            if constexpr (std::is_invocable_v<decltype(read), Owner&, const Value&>) {
+              read(owner, value);
+            } else if constexpr (std::is_assignable_v<decltype(owner.*member), decltype(read(value))>) {
+              owner.*member = read(value);
+            } else {
+              (owner.*member).clear();
+              for (const Value& item : each(value)) (owner.*member).push_back(read(item));
+            }
+          }};
 }
 
 template <int least, int most>
@@ -47,119 +40,120 @@ Via via_of(const Value& value) { return choice_of<Via>(value, "route"); }
 Protocol protocol_of(const Value& value) { return choice_of<Protocol>(value, "protocol"); }
 Words usual_signals() { return {"TERM", "INT", "HUP", "QUIT", "KILL", "USR1", "USR2", "WINCH"}; }
 
-// A row with no `apply` is read by the code that puts scenarios together, or by the command line.
 // clang-format off
 constexpr auto target_options = std::to_array<Option>({
   {"name", "TEXT", "The scenario's name in reports. Default: the file's name, or the command.",
-   set<&Scenario::name, text_of>},
-  {"port", "N", "The target's port; for an image, the container's. Default: a free one, given in PORT and "
-   "{port}, or else whichever it listens on.", set<&Program::port, port_of>, one, program},
-  {"unix-socket", "FILE", "Reach the target at this Unix socket.", set<&Scenario::unix_socket, file_of>},
-  {"ready", "PATH", "The target is ready when a GET of this gets a 2xx. Default: when / gets anything but "
-   "502, 503 or 504.", set<&Scenario::ready, path_of>},
-  {"start-timeout", "D", "How long it may take to become ready. Default: 30s.",
-   set<&Scenario::start_timeout, positive_duration_of>},
-  {"env", "NAME=VALUE", "Set a variable for the target.", add_variables, pairs, program},
-  {"cwd", "DIR", "Where the target and the hooks run. Default: the scenario file's folder, or the current one.",
-   set<&Program::cwd, folder_of>, one, program},
-  {"before", "COMMAND", "A shell command to run before each instance starts.", set<&Program::before, text_of>,
-   one, program},
-  {"via", "NAME", "Reach the target directly, which is the default, or through a private nginx.",
-   set<&Scenario::via, via_of>, one, anywhere, 0, words_of<Via>},
-  {"dependency", "NAME=HOST:PORT", "Put a relay in front of a database, cache or upstream, to hold its replies. "
-   "Give the target {NAME} as the address.", add_dependencies, pairs},
+   field<&Scenario::name, text_of>("name")},
+  {"port", "N", "The port that the target listens on; for an image, the port inside the container. Default: a free "
+   "port, passed in PORT and {port}, or else the port that the target opens.", field<&Program::port, port_of>("port")},
+  {"unix-socket", "FILE", "Connect to the target at this Unix socket.",
+   field<&Scenario::unix_socket, file_of>("unix_socket")},
+  {"ready", "PATH", "The target is ready when a GET of this path returns 2xx. Default: when / returns any status but "
+   "502, 503 or 504.", field<&Scenario::ready, path_of>("ready")},
+  {"start-timeout", "D", "How long the target may take to become ready. Default: 30s.",
+   field<&Scenario::start_timeout, positive_duration_of>("start_timeout_ms")},
+  {"env", "NAME=VALUE", "Set an environment variable for the target.", field<&Program::env, add_variables>("env"), pairs},
+  {"cwd", "DIR", "The folder in which the target and the hooks run. Default: the scenario file's folder, or the "
+   "current folder.", field<&Program::cwd, folder_of>("cwd")},
+  {"before", "COMMAND", "A shell command to run before each instance starts.", field<&Program::before, text_of>("before")},
+  {"via", "NAME", "Send requests straight to the target, or through an nginx that stopdrill starts. Default: direct.",
+   field<&Scenario::via, via_of>("via"), one, anywhere, 0, words_of<Via>},
+  {"dependency", "NAME=HOST:PORT", "Put a relay in front of a database, cache or other service, so that stopdrill can "
+   "delay its replies. Give the target {NAME} as the address.",
+   field<&Scenario::dependencies, add_dependencies>("dependencies"), pairs},
 });
 
 constexpr auto container_options = std::to_array<Option>({
   {"image", "IMAGE", "Run the target as a container. A command, if given, replaces the image's CMD.",
-   set<&Program::image, text_of>, one, program},
-  {"init", "", "Run an init process as PID 1, as docker run --init does.", set<&Program::init, flag_of>, flag,
-   program},
-  {"entrypoint", "COMMAND", "Replace the image's ENTRYPOINT.", set<&Program::entrypoint, command_of>, words,
-   program},
+   field<&Program::image, text_of>("image")},
+  {"init", "", "Run an init process as PID 1, as docker run --init does.", field<&Program::init, flag_of>("init"), flag},
+  {"entrypoint", "COMMAND", "Replace the image's ENTRYPOINT.", field<&Program::entrypoint, command_of>("entrypoint"), words},
   {"volume", "SOURCE:PATH", "Mount a folder or a volume. Options such as :ro may follow.",
-   set_list<&Program::volumes, volume_of, each>, many, program, 'v'},
-  {"network", "NAME", "The network to join.", set<&Program::network, text_of>, one, program},
-  {"user", "USER", "The user, or UID:GID, to run as.", set<&Program::user, text_of>, one, program},
-  {"workdir", "PATH", "The working folder inside the container.", set<&Program::workdir, text_of>, one, program},
+   field<&Program::volumes, volume_of>("volumes"), many, anywhere, 'v'},
+  {"network", "NAME", "The Docker network to join.", field<&Program::network, text_of>("network")},
+  {"user", "USER", "The user, or UID:GID, to run as.", field<&Program::user, text_of>("user")},
+  {"workdir", "PATH", "The working folder inside the container.", field<&Program::workdir, text_of>("workdir")},
 });
 
 constexpr auto request_options = std::to_array<Option>({
-  {"path", "PATH", "What to request; a slow route is best. Default: /.", set<&Request::path, path_of>},
-  {"request", "METHOD", "The method. Default: GET, or POST with data.", set<&Request::method, method_of>, one,
-   anywhere, 'X'},
-  {"header", "'NAME: VALUE'", "Send a header, with readiness probes too.", add_headers, pairs, anywhere, 'H'},
-  {"data", "TEXT", "The body, or the gRPC or WebSocket message. @FILE sends a file's exact bytes. At most 16 MiB.",
-   set_data, one, anywhere, 'd'},
-  {"expect-status", "N", "The statuses that count as success. Default: the baseline's, if below 400.",
-   set_list<&Request::expect_status, between<100, 599>>, commas},
-  {"expect-body", "REGEX", "What the body of a successful response must contain.",
-   set<&Request::expect_body, pattern_of>},
-  {"timeout", "D", "How long the baseline request may take. Default: 30s.",
-   set<&Scenario::timeout, positive_duration_of>},
-  {"concurrency", "N", "How many requests to have in flight, up to 50000; at most 64 where stopdrill holds them back. For a worker, how many jobs. Default: 8.",
-   set<&Scenario::concurrency, between<1, limits::concurrency>>, one, anywhere, 'c'},
-  {"protocol", "NAME", "What the target speaks. Default: http.", set<&Scenario::protocol, protocol_of>, one,
-   anywhere, 0, words_of<Protocol>},
-  {"tls", "", "Use TLS for gRPC, WebSocket or server-sent events; https and h2 always do.",
-   set<&Scenario::tls, flag_of>, flag},
-  {"cacert", "FILE", "Verify the target's certificate against this one. Default: accept any.",
-   set<&Scenario::cacert, file_of>},
-  {"cert", "FILE", "The client's certificate, in PEM.", set<&Scenario::cert, file_of>},
-  {"key", "FILE", "The client's private key, if the certificate's file lacks it.", set<&Scenario::key, file_of>},
+  {"path", "PATH", "The path to request. A slow route is best. Default: /.", field<&Request::path, path_of>("path")},
+  {"request", "METHOD", "The HTTP method. Default: GET, or POST with --data.",
+   field<&Request::method, method_of>("method"), one, anywhere, 'X'},
+  {"header", "'NAME: VALUE'", "Send this header with every request, readiness probes included.",
+   field<&Request::headers, add_headers>("headers"), pairs, anywhere, 'H'},
+  {"data", "TEXT", "The request body, or the gRPC or WebSocket message. @FILE sends a file's exact bytes. At most 16 MiB.",
+   field<&Request::data, set_data>("data"), one, anywhere, 'd'},
+  {"expect-status", "N", "The statuses that count as success. Default: the status that the route returns with no "
+   "signal, if it is below 400.", field<&Request::expect_status, between<100, 599>>("expect_status"), commas},
+  {"expect-body", "REGEX", "A pattern that the body of a successful response must contain.",
+   field<&Request::expect_body, pattern_of>("expect_body")},
+  {"timeout", "D", "How long a request may take when no signal is sent. Default: 30s.",
+   field<&Scenario::timeout, positive_duration_of>("timeout_ms")},
+  {"concurrency", "N", "How many requests, or jobs of a worker, to have in flight: up to 50000, but at most 64 when "
+   "stopdrill itself keeps the requests open. Default: 8.",
+   field<&Scenario::concurrency, between<1, limits::concurrency>>("concurrency"), one, anywhere, 'c'},
+  {"protocol", "NAME", "The target's protocol. Default: http.",
+   field<&Scenario::protocol, protocol_of>("protocol"), one, anywhere, 0, words_of<Protocol>},
+  {"tls", "", "Use TLS for gRPC, WebSocket or server-sent events. https and h2 always use it.",
+   field<&Scenario::tls, flag_of>("tls"), flag},
+  {"cacert", "FILE", "Verify the target's certificate with this CA certificate. Default: accept any certificate.",
+   field<&Scenario::cacert, file_of>("cacert")},
+  {"cert", "FILE", "The client certificate, in PEM format.", field<&Scenario::cert, file_of>("cert")},
+  {"key", "FILE", "The client's private key, if it is not in the --cert file.", field<&Scenario::key, file_of>("key")},
 });
 
 constexpr auto stop_options = std::to_array<Option>({
-  {"signal", "SIGNAL", "The stop signal; each one named gets lifetimes of its own. Default: the platform's.",
-   set_list<&Scenario::signals, signal_of>, commas, anywhere, 0, usual_signals},
-  {"at", "D", "Signal this long after the requests are sent, not when they are proved to be in flight.",
-   set_list<&Scenario::at, duration_of>, commas},
-  {"grace", "D", "The time until SIGKILL. As in docker, -t also takes bare seconds. Default: the platform's, "
-   "10s for a process.", set<&Scenario::grace, duration_of>, one, anywhere, 't'},
-  {"hold", "D", "How long work must outlive the signal for a pass. Default: held work is kept for 200ms.",
-   set<&Scenario::hold, positive_duration_of>},
-  {"platform", "NAME", "Stop the target as this supervisor does. Default: process, or docker for an image.",
-   set<&Scenario::platform, platform_of>, one, anywhere, 0, platform_names},
-  {"lag", "D", "How long the balancer goes on routing once the stop has begun. Default: the platform's.",
-   set<&Scenario::lag, duration_of>},
-  {"pre-stop", "D|COMMAND", "A wait or a shell command before the signal. It uses up the grace period, except on docker and systemd.",
-   set<&Scenario::pre_stop, pre_stop_of>},
-  {"manifest", "FILE", "Take what was not given from this Kubernetes workload or Compose file."},
+  {"signal", "SIGNAL", "The stop signal. With several, the drills run once for each. Default: the platform's signal.",
+   field<&Scenario::signals, signal_of>("signals"), commas, anywhere, 0, usual_signals},
+  {"at", "D", "Send the signal this long after the requests. Default: as soon as they are proved to be in flight.",
+   field<&Scenario::at, duration_of>("at_ms"), commas},
+  {"grace", "D", "The grace period: the time until SIGKILL. As in docker, -t also takes seconds with no unit. "
+   "Default: the platform's, which is 10s for a process.", field<&Scenario::grace, duration_of>("grace_ms"), one, anywhere, 't'},
+  {"hold", "D", "How long work must go on after the signal for a pass. Default: work that stopdrill itself keeps open "
+   "is kept for 200ms.", field<&Scenario::hold, positive_duration_of>("hold_ms")},
+  {"platform", "NAME", "Stop the target as this platform does. Default: process, or docker for an image.",
+   field<&Scenario::platform, platform_of>("platform"), one, anywhere, 0, platform_names},
+  {"lag", "D", "How long the load balancer goes on sending requests after the stop has begun. Default: the platform's lag.",
+   field<&Scenario::lag, duration_of>("lag_ms")},
+  {"pre-stop", "D|COMMAND", "A time to wait, or a shell command to run, before the signal. Its time counts towards the "
+   "grace period, except on docker and systemd.", field<&Scenario::pre_stop, pre_stop_of>("pre_stop")},
+  {"manifest", "FILE", "Read the options that you did not give from this Kubernetes workload or Compose file."},
   {"container", "NAME", "Which container or Compose service of the manifest to test."},
 });
 
 constexpr auto worker_options = std::to_array<Option>({
-  {"enqueue", "COMMAND", "A shell command that queues one job, with the id {job}. It makes the target a worker.",
-   set<&Scenario::enqueue, text_of>},
-  {"job-started", "REGEX", "The log line of a job's start. Its first group is the id.",
-   set<&Scenario::job_started, pattern_of>},
-  {"job-done", "REGEX", "The log line of a job's end. Its first group is the id.",
-   set<&Scenario::job_done, pattern_of>},
-  {"recover", "D", "How long a replacement worker may make no progress before a job is lost. Default: 30s.",
-   set<&Scenario::recover, positive_duration_of>},
+  {"enqueue", "COMMAND", "A shell command that queues one job, with the id {job}. With this option the target is "
+   "tested as a queue worker.", field<&Scenario::enqueue, text_of>("enqueue")},
+  {"job-started", "REGEX", "Matches the line that the worker logs when it starts a job. The first group is the job's id.",
+   field<&Scenario::job_started, pattern_of>("job_started")},
+  {"job-done", "REGEX", "Matches the line that the worker logs when it finishes a job. The first group is the job's id.",
+   field<&Scenario::job_done, pattern_of>("job_done")},
+  {"recover", "D", "A job counts as lost when the replacement worker has made no progress for this long. Default: 30s.",
+   field<&Scenario::recover, positive_duration_of>("recover_ms")},
 });
 
 constexpr auto judging_options = std::to_array<Option>({
-  {"drill", "NAME", "The drills to run. all means each that applies, except rollout and reload.", set_drills,
-   commas, anywhere, 0, drill_names},
-  {"strict", "", "Fail on warnings too.", set<&Scenario::strict, flag_of>, flag},
-  {"allow", "ID", "Make a finding a warning.", set_list<&Scenario::allow, finding_of>, commas, anywhere, 0,
-   words_of<FindingId>},
-  {"max-exit", "D", "Fail if the target exits later than this after the signal.",
-   set<&Scenario::max_exit, positive_duration_of>},
-  {"expect-log", "REGEX", "A line that must be logged after the signal. Several are checked in order.",
-   set_list<&Scenario::expect_log, pattern_of, each>, many},
-  {"after", "COMMAND", "A shell command that must exit 0 once the target has stopped.",
-   set<&Scenario::after, text_of>},
-  {"repeat", "N", "Run each drill this often, up to 1000; a fault in any repeat counts. Default: 1.",
-   set<&Scenario::repeat, between<1, limits::repeat>>},
-  {"jobs", "N", "The most instances at once. Default, or 0: a number that suits the machine.", nullptr, one, run},
+  {"drill", "NAME", "The drills to run. all means every drill that applies, except rollout and reload.",
+   field<&Scenario::drills, set_drills>("drills"), commas, anywhere, 0, drill_names},
+  {"strict", "", "Fail on warnings too.", field<&Scenario::strict, flag_of>("strict"), flag},
+  {"allow", "ID", "Report this finding as a warning, not as an error.",
+   field<&Scenario::allow, finding_of>("allow"), commas, anywhere, 0, words_of<FindingId>},
+  {"max-exit", "D", "Fail if the target takes longer than this to exit after the signal.",
+   field<&Scenario::max_exit, positive_duration_of>("max_exit_ms")},
+  {"expect-log", "REGEX", "A line that the target must log after the signal. Several must appear in the given order.",
+   field<&Scenario::expect_log, pattern_of>("expect_log"), many},
+  {"after", "COMMAND", "A shell command to run after the target has stopped. It must exit with status 0.",
+   field<&Scenario::after, text_of>("after")},
+  {"repeat", "N", "Run each drill this many times, up to 1000. A fault in any repeat counts. Default: 1.",
+   field<&Scenario::repeat, between<1, limits::repeat>>("repeat")},
+  {"jobs", "N", "How many instances may run at the same time. Default, or 0: a number that suits the machine.",
+   nullptr, one, run},
 });
 
 constexpr auto output_options = std::to_array<Option>({
-  {"json", "FILE", "Write everything that was recorded. For any report, - is standard output.", nullptr, one,
+  {"json", "FILE", "Write everything that was recorded, as JSON. For any report, - means standard output.", nullptr, one,
    output},
-  {"junit", "FILE", "Write JUnit XML, with one case a drill.", nullptr, one, output},
+  {"junit", "FILE", "Write JUnit XML, with one test case for each drill.", nullptr, one, output},
   {"markdown", "FILE", "Write a summary for a pull request or a CI job.", nullptr, one, output},
   {"html", "FILE", "Write one page with a waterfall of every request.", nullptr, one, output},
   {"repro", "FILE", "Write a shell script that shows the first failure.", nullptr, one, output},
@@ -168,15 +162,15 @@ constexpr auto output_options = std::to_array<Option>({
 });
 
 constexpr auto file_options = std::to_array<Option>({
-  {"command", "COMMAND", "The target: a list, or text that is split into words. No shell runs it.",
-   set<&Program::command, command_of>, words, file},
-  {"signals", "LIST", "A schedule in place of signal, such as [{signal: TERM}, {signal: KILL, after: 2s}].",
-   set<&Scenario::schedule, schedule_of>, nested, file},
-  {"services", "MAP", "Companions to start before the target and stop after it, by name.",
-   set<&Scenario::services, services_of>, nested, file},
+  {"command", "COMMAND", "The command that starts the target: a list, or text that is split into words. No shell runs it.",
+   field<&Program::command, command_of>("command"), words, file},
+  {"signals", "LIST", "Several signals to send to one instance, such as [{signal: TERM}, {signal: KILL, after: 2s}]. "
+   "Use it in place of signal.", field<&Scenario::schedule, schedule_of>("schedule"), nested, file},
+  {"services", "MAP", "Other programs, by name, to start before the target and to stop after it.",
+   field<&Scenario::services, services_of>("services"), nested, file},
   {"matrix", "MAP", "A list of values for any keys. Each combination is a scenario.", nullptr, nested, file},
-  {"expect", "MAP", "The verdict, findings and outcomes that make the run succeed.",
-   set<&Scenario::expect, expectation_of>, nested, file},
+  {"expect", "MAP", "The verdict, findings and outcomes that the scenario must get for the run to succeed.",
+   field<&Scenario::expect, expectation_of>("expect"), nested, file},
 });
 
 constexpr auto groups = std::to_array<OptionGroup>({
@@ -187,6 +181,13 @@ constexpr auto groups = std::to_array<OptionGroup>({
 // clang-format on
 
 }  // namespace
+
+void Option::apply(Scenario& scenario, const Value& value) const {
+  const Value given = form == commas ? Value{.shape = Value::Shape::list, .items = each_word(value)} : value;
+  if (const auto* own = std::get_if<OptionField<Scenario>>(&field)) own->set(scenario, given);
+  if (const auto* own = std::get_if<OptionField<Program>>(&field)) own->set(scenario.target, given);
+  if (const auto* own = std::get_if<OptionField<Request>>(&field)) own->set(scenario.request(), given);
+}
 
 std::span<const OptionGroup> option_groups() { return groups; }
 
@@ -213,9 +214,9 @@ Words scenario_keys() {
 }
 
 Words service_keys() {
-  Words keys{"name", "command", "ready-log"};
+  Words keys{"name", "ready-log"};
   for (const Option& option : options())
-    if (option.scope == program) keys.emplace_back(option.name);
+    if (std::holds_alternative<OptionField<Program>>(option.field)) keys.emplace_back(option.name);
   return keys;
 }
 

@@ -40,7 +40,7 @@ std::string method_of(const Value& value) {
   return boost::to_upper_copy(value.text, std::locale::classic());
 }
 
-void add_headers(Scenario& scenario, const Value& value) {
+void add_headers(Request& request, const Value& value) {
   Words added;
   for (const Pair& header : pairs_of(value, ':')) {
     if (!is_token(header.name)) throw header.value.error("expected 'Name: value', with no space in the name");
@@ -48,26 +48,26 @@ void add_headers(Scenario& scenario, const Value& value) {
     if (has_control(text))
       throw header.value.error("the value of " + quote(header.name) +
                                " has a line break or a control character");
-    std::erase_if(scenario.request().headers,
+    std::erase_if(request.headers,
                   [&](const std::string& old) { return boost::istarts_with(old, header.name + ':'); });
     added.push_back(boost::trim_copy(header.name + ": " + boost::trim_copy(text)));
   }
-  scenario.request().headers.insert(scenario.request().headers.end(), added.begin(), added.end());
+  request.headers.insert(request.headers.end(), added.begin(), added.end());
 }
 
-void set_data(Scenario& scenario, const Value& value) {
+void set_data(Request& request, const Value& value) {
   std::string data = bytes_of(value);
-  scenario.request().data_file.clear();
+  request.data_file.clear();
   if (data.starts_with('@')) {
-    scenario.request().data_file = file_of(value.with(data.substr(1)));
+    request.data_file = file_of(value.with(data.substr(1)));
     // A pipe could be read for only one scenario, and not again by a repro script.
-    if (!std::filesystem::is_regular_file(scenario.request().data_file))
-      throw value.error("there is no regular file " + scenario.request().data_file);
-    data = value.blame([&] { return read_file(scenario.request().data_file, limits::data); });
+    if (!std::filesystem::is_regular_file(request.data_file))
+      throw value.error("there is no regular file " + request.data_file);
+    data = value.blame([&] { return read_file(request.data_file, limits::data); });
   }
   if (data.size() > limits::data)
     throw value.error(fmt::format("is larger than the limit of {} MiB", limits::data / limits::mebibyte));
-  scenario.request().data = std::move(data);
+  request.data = std::move(data);
 }
 
 }  // namespace stopdrill

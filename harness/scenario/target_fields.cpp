@@ -74,11 +74,11 @@ std::string volume_of(const Value& value) {
   return (is_folder ? file_of(value.with(source)) : source) + volume.substr(colon);
 }
 
-void add_variables(Scenario& scenario, const Value& value) {
+void add_variables(Program& program, const Value& value) {
   for (const Pair& variable : pairs_of(value, '=')) {
     if (!is_word(variable.name, "_-.:"))
       throw variable.value.error("expected NAME=VALUE, with no space in the name");
-    put(scenario.target.env, {variable.name, argument_of(variable.value)});
+    put(program.env, {variable.name, argument_of(variable.value)});
   }
 }
 

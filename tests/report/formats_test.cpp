@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "history/fields.hpp"
 #include "report/layout.hpp"
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
@@ -21,42 +20,6 @@ const std::pair<std::string, std::string (*)(const Run&)> formats[] = {{"txt", p
                                                                        {"md", markdown_report},
                                                                        {"html", html_report}};
 
-struct Anything {
-  template <class T>
-  operator T() const {
-    return {};
-  }
-};
-
-/// How many initializers an aggregate takes.
-template <class T, class... Given>
-constexpr std::size_t fields_in() {
-  if constexpr (
-      requires {
-        T{Given{}..., {Anything{}}};
-      } ||
-      requires {
-        T{Given{}..., Anything{}};
-      })
-    return fields_in<T, Given..., Anything>();
-  else
-    return sizeof...(Given);
-}
-
-template <class T>
-void check_described() {
-  if constexpr (Optional<T> || List<T>) {
-    check_described<typename T::value_type>();
-  } else if constexpr (Record<T>) {
-    using namespace boost::describe;
-    using Own = boost::mp11::mp_append<describe_bases<T, mod_public>, describe_members<T, mod_public>>;
-    INFO(typeid(T).name() << " has a field that history/fields.hpp does not name");
-    CHECK(boost::mp11::mp_size<Own>::value == fields_in<T>());
-    for_each_field<T>(
-        [](auto field) { check_described<std::remove_cvref_t<decltype(T{}.*field.pointer)>>(); });
-  }
-}
-
 }  // namespace
 
 TEST_CASE("each format is as in its golden file") {
@@ -69,8 +32,6 @@ TEST_CASE("each format is as in its golden file") {
         check_golden(std::string("tests/report/golden/").append(name).append(".").append(extension),
                      render(run));
 }
-
-TEST_CASE("every field of a run is masked and saved") { check_described<Run>(); }
 
 TEST_CASE("a report read back renders the same") {
   for (const Run& run : {gate(), comparison(), hostile()}) {

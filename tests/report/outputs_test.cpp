@@ -10,6 +10,7 @@
 
 #include "report/console.hpp"
 #include "report/formats.hpp"
+#include "report/masking/masking_observer.hpp"
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
 #include "text/error.hpp"
@@ -49,7 +50,7 @@ std::string on_terminal(const std::string& awaited, const std::function<void(Con
   REQUIRE(openpty(&screen, &terminal, nullptr, nullptr, nullptr) == 0);
   std::string shown;
   redirected(STDOUT_FILENO, terminal, [&] {
-    Console console({}, {}, 1);
+    Console console({}, 1);
     act(console);
     for (char c = 0; !has(shown, awaited) && read(screen, &c, 1) == 1;) shown += c;
   });
@@ -109,7 +110,7 @@ TEST_CASE("a closed pipe stops neither the console nor the reports") {
   REQUIRE(pipe(ends) == 0);
   close(ends[0]);
   redirected(STDOUT_FILENO, ends[1], [&] {
-    Console({}, {}, 5).report(gate());
+    Console({}, 5).report(gate());
     Outputs{.json = "-", .html = folder / "html"}.write(gate());
   });
   CHECK(contents_of(folder / "html") == html_report(gate()));
@@ -118,7 +119,7 @@ TEST_CASE("a closed pipe stops neither the console nor the reports") {
 TEST_CASE("the console lists scenarios in order, and makes way for a report") {
   const Run run = gate();
   const std::string shown = captured(STDERR_FILENO, [&] {
-    Console console({.json = "-"}, {}, run.scenarios.size());
+    Console console({.json = "-"}, run.scenarios.size());
     for (const std::size_t index : {1U, 0U, 3U}) console.finished(index, run.scenarios[index]);
     console.report(run);
   });
@@ -128,11 +129,14 @@ TEST_CASE("the console lists scenarios in order, and makes way for a report") {
 TEST_CASE("in a pipe only a long wait is told, once, and masked") {
   const char* environment[] = {"TOKEN=hunter2hunter2", nullptr};
   const std::string shown = captured(STDOUT_FILENO, [&] {
-    Console console({}, {{}, environment}, 1);
-    console.waiting({}, {DrillName::head}, "something brief");
-    console.ended({}, {DrillName::head});
+    Console console({}, 1);
+    const Scenario scenario;
+    const Secrets secrets({}, environment);
+    MaskingObserver progress(secrets, {&scenario, 1}, console);
+    progress.waiting({}, {DrillName::head}, "something brief");
+    progress.ended({}, {DrillName::head});
     for (const DrillName drill : {DrillName::quiet, DrillName::handler})
-      console.waiting({}, {drill}, "/hunter2hunter2");
+      progress.waiting({}, {drill}, "/hunter2hunter2");
     const auto give_up = std::chrono::steady_clock::now() + 30s;
     while (lseek(STDOUT_FILENO, 0, SEEK_CUR) == 0 && std::chrono::steady_clock::now() < give_up)
       usleep(20'000);

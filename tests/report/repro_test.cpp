@@ -1,9 +1,7 @@
 #include "os/port.hpp"
-#include "report/command.hpp"
 #include "report/formats.hpp"
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
-#include "scenario/options.hpp"
 #include "support/needs.hpp"
 
 namespace stopdrill::test {
@@ -129,33 +127,6 @@ TEST_CASE("what curl cannot stage becomes the stopdrill command, with hostile te
   CHECK(has(output, "curl alone cannot"));
   CHECK(has(output, "<--path><" + run.scenarios[0].scenario.request().path + ">"));
   CHECK_FALSE(std::filesystem::exists(folder / "ran"));
-}
-
-TEST_CASE("the stopdrill command can spell every option") {
-  Scenario scenario = hostile().scenarios[0].scenario;
-  Program& target = scenario.target;
-  target.env = {{"A", "b"}};
-  target.entrypoint = target.volumes = scenario.expect_log = {"x"};
-  target.port = scenario.concurrency = scenario.repeat = 2;
-  target.init = scenario.tls = scenario.strict = scenario.all_drills = true;
-  scenario.timeout = scenario.grace = scenario.hold = scenario.lag = scenario.max_exit = 1s;
-  scenario.start_timeout = scenario.recover = scenario.pre_stop.sleep = 1s;
-  scenario.via = Via::nginx;
-  scenario.protocol = Protocol::h2;
-  scenario.dependencies = {{"db", "localhost:1"}};
-  scenario.request().data = "x";
-  scenario.request().expect_status = {200};
-  scenario.signals = {Signal::hup};
-  scenario.at = {1s};
-  scenario.allow = {FindingId::killed};
-  Shell shell;
-  const std::string command = stopdrill_command(scenario, shell);
-  for (const Option& option : options()) {
-    const bool read_already = option.name == "name" || !option.apply;
-    if (read_already || !option.on_command_line()) continue;
-    INFO(option.name);
-    CHECK(has(command, "  --" + std::string(option.name) + " "));
-  }
 }
 
 }  // namespace stopdrill::test

@@ -1,6 +1,6 @@
 #include "report/runs.hpp"
 
-#include "history/fields.hpp"
+#include "report/json_keys.hpp"
 
 namespace stopdrill::test {
 namespace {

@@ -1,8 +1,11 @@
-#include "history/secrets.hpp"
+#include "report/masking/secrets.hpp"
 
-#include "history/fields.hpp"
+#include <fmt/format.h>
+#include "report/json_keys.hpp"
+
 #include "report/formats.hpp"
 #include "report/golden.hpp"
+#include "report/masking/masking_observer.hpp"
 #include "report/runs.hpp"
 #include "scenario/files.hpp"
 
@@ -205,6 +208,8 @@ TEST_CASE("an echo is masked however it is encoded") {
   for (const char* echo : {"p%40ss%20%22w%2Frd%22%C3%A9", "p%40ss+%22w%2Frd%22%C3%A9", R"(p@ss \"w/rd\"é)",
                            R"(p@ss \"w\/rd\"\u00e9)", "p@ss \x1b[1m\"w/rd\x1b[0m\"é"})
     CHECK(secrets.mask(echo) == "[secret:TOKEN]");
+  for (const char* echo : {"a%2Fb%21%28c%29%2520", "a/b%21%28c%29%2520", "a%2Fb!(c)%2520", "a/b!(c) "})
+    CHECK(inherited("TOKEN=a/b!(c)%20").mask(echo) == "[secret:TOKEN]");
   CHECK(secrets_of({.requests = {{.path = "/?key=a%2Bb%2Fc%3Ddef"}}}).mask("a+b/c=def") == "[secret:KEY]");
   CHECK(inherited("SSH_KEY=first line\n  second line\n").mask("> second line") == "> [secret:SSH_KEY]");
 }
@@ -228,10 +233,42 @@ TEST_CASE("no string of a run keeps a secret") {
   CHECK(history.log[1].text == "token [secret:TOKEN]");
 }
 
+TEST_CASE("progress is masked before it reaches the console") {
+  struct Listener : Observer {
+    std::string heard;
+    void notice(const Scenario& scenario, const std::string& text) override { heard += scenario.name + text; }
+    void waiting(const Scenario& scenario, const DrillSpec&, const std::string& what) override {
+      heard += scenario.request().path + what;
+    }
+    void ended(const Scenario& scenario, const DrillSpec&) override { heard += scenario.name; }
+    void finished(std::size_t, const Result& result) override { heard += result.reason + result.error; }
+  } listener;
+  const std::string secret = "hunter2hunter2";
+  const Scenario scenario{.name = secret, .requests = {{.path = "/" + secret}}};
+  const Secrets secrets = inherited("A_TOKEN=hunter2hunter2");
+  MaskingObserver progress(secrets, {&scenario, 1}, listener);
+  progress.notice(scenario, secret);
+  progress.waiting(scenario, {}, secret);
+  progress.ended(scenario, {});
+  progress.finished(
+      0, {.scenario = scenario, .error = " s3cr3t", .error_log = {"pg://bob:s3cr3t@db"}, .reason = secret});
+  const std::string mask = "[secret:A_TOKEN]";
+  CHECK(listener.heard == fmt::format("{0}{0}/{0}{0}{0}{0} [secret:URL_PASSWORD]", mask));
+}
+
+TEST_CASE("every request of a scenario is searched and masked") {
+  const Request second{.path = "/?token=hunter2hunter2", .headers = {"X-Pin: 4711"}, .data = "\x89PNG"};
+  const auto [shown, line] = reported({.requests = {{}, second}}, "got hunter2hunter2");
+  CHECK(shown.request(1).path == "/?token=[secret:TOKEN]");
+  CHECK(shown.request(1).headers == Words{"X-Pin: [secret:X_PIN]"});
+  CHECK(shown.request(1).data == "[4 bytes left out]");
+  CHECK(line == "got [secret:TOKEN]");
+}
+
 TEST_CASE("a large or binary body is left out") {
   const auto kept = [](const std::string& body) {
     Run run = run_of({{.scenario = {.requests = {{.data = body}}}}});
-    Secrets().mask(run);
+    secrets_of({}).mask(run);
     return run.scenarios[0].scenario.request().data;
   };
   CHECK(kept("{\"é\": 1}\n") == "{\"é\": 1}\n");

@@ -1,4 +1,4 @@
-#include "history/secrets.hpp"
+#include "report/masking/secrets.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,20 +6,19 @@
 #include <boost/nowide/utf/convert.hpp>
 #include <utility>
 
-#include "history/credentials.hpp"
-#include "history/fields.hpp"
+#include "report/json_keys.hpp"
+#include "report/masking/credentials.hpp"
+#include "report/masking/secrecy.hpp"
+#include "report/masking/spellings.hpp"
 #include "text/placeholders.hpp"
 #include "text/printable.hpp"
-#include "text/secrecy.hpp"
-#include "text/spellings.hpp"
 
 namespace stopdrill {
 namespace {
 
-using Words = std::vector<std::string>;
-
 /// A shorter value may be part of an ordinary word, so it is masked only where it stands alone.
-constexpr std::size_t distinctive = 8;
+constexpr std::size_t shortest_masked_anywhere = 8;
+/// Where a long log line was cut, this much of the start of a secret is masked too.
 constexpr std::size_t shortest_at_cut = 3;
 constexpr std::size_t largest_body = 16'384;
 
@@ -51,33 +50,38 @@ std::string assignment(const Variable& variable) { return variable.name + "=" + 
 
 std::string mask_for(std::string_view name) { return fmt::format("{}{}]", mask_opening, name); }
 
-/// The parts of a scenario that are not read one string at a time.
-struct Parts {
+/// The fields of a scenario in which a string has a meaning only together with its neighbours.
+struct StructuredFields {
   std::vector<std::vector<Variable>*> environments;
   std::vector<Words*> commands;
+  std::vector<Words*> headers;
 
-  explicit Parts(Scenario& scenario) : commands{&scenario.pre_stop.command} {
-    add(scenario.target);
-    for (Service& service : scenario.services) add(service.program);
-  }
-
-  void add(Program& program) {
-    environments.push_back(&program.env);
-    commands.insert(commands.end(), {&program.entrypoint, &program.command});
+  explicit StructuredFields(Scenario& scenario) : commands{&scenario.pre_stop.command} {
+    const auto add = [this]<class T>(const Option& row, auto, T& field) {
+      if constexpr (std::is_same_v<T, std::vector<Variable>>) environments.push_back(&field);
+      if constexpr (std::is_same_v<T, Words>) {
+        if (row.form == Option::Form::words) commands.push_back(&field);
+        if (row.form == Option::Form::pairs) headers.push_back(&field);
+      }
+    };
+    for_each_option(scenario, add);
+    for_each_option(scenario.target, add);
+    for (Service& service : scenario.services) for_each_option(service.program, add);
+    for (Request& request : scenario.requests) for_each_option(request, add);
+    headers.push_back(&scenario.ready_headers);
   }
 };
 
-void leave_out_body(Scenario& scenario) {
-  if (!scenario.request().data) return;
-  const std::string& body = *scenario.request().data;
+void leave_out_large_or_binary_body(Request& request) {
+  if (!request.data) return;
+  const std::string& body = *request.data;
   const auto binary = [](unsigned char c) { return c < ' ' && !std::isspace(c); };
   if (body.size() <= largest_body && std::ranges::none_of(body, binary) &&
       body == boost::nowide::utf::convert_string<char>(body.data(), body.data() + body.size()))
     return;
-  scenario.request().data = fmt::format("[{} bytes left out]", body.size());
+  request.data = fmt::format("[{} bytes left out]", body.size());
   // A repro script then asks for the file, as it does for a secret.
-  if (scenario.request().data_file.empty())
-    scenario.request().data_file = fmt::format("{}BODY_FILE]", mask_opening);
+  if (request.data_file.empty()) request.data_file = mask_for("BODY_FILE");
 }
 
 }  // namespace
@@ -100,9 +104,10 @@ Secrets::Secrets(std::span<const Scenario> scenarios, const char* const* environ
 void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment) {
   const auto substitutions = std::exchange(scenario.substitutions, {});
   const Manifest manifest = std::exchange(scenario.manifest, {});
-  // These are our own words.
+  // stopdrill wrote or checked these, so they add no secret.
   scenario.notes = scenario.doubts = {};
-  scenario.platform = scenario.request().method = "";
+  scenario.platform = "";
+  for (Request& request : scenario.requests) request.method = "";
 
   Words lines;
   std::vector<Credential> found;
@@ -117,14 +122,14 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
     if (const auto colon = header.find(": "); colon != header.npos)
       learn_value({variable_name(header.substr(0, colon)), header.substr(colon + 2)}, header, colon + 2);
 
-  const Parts parts(scenario);
+  const StructuredFields parts(scenario);
   for (auto* variables : parts.environments)
     for (const Variable& variable : std::exchange(*variables, {})) read(assignment(variable), variable);
   for (Words* command : parts.commands) {
     const Words words = std::exchange(*command, {});
     read(joined(words), words);
   }
-  for (Words* headers : {&scenario.request().headers, &scenario.ready_headers})
+  for (Words* headers : parts.headers)
     for (const std::string& header : std::exchange(*headers, {})) read(header, Words{header});
   for_each_string(scenario, [&](const std::string& text, const auto&) {
     if (!text.empty()) read(text.size() > largest_body ? "" : text, std::string_view(text));
@@ -138,7 +143,7 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
       for (auto at = line.find(word); at != line.npos; at = line.find(word, at + 1))
         if (stands_alone(line, at, word.size())) learn_value({name, value}, line, at + before.size());
   }
-  // A hook's text does not hold the value of its variable, but its output may.
+  // A hook's text has only the name of a variable, but its output may show the value.
   for (const std::string& line : lines)
     fill_placeholders(line, [&](std::string_view placeholder) {
       if (const auto name = variable_in(placeholder))
@@ -152,16 +157,17 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
 void Secrets::learn(const std::vector<Credential>& found) {
   for (const auto& [name, value, before] : found) {
     if (!is_common(value)) learn_everywhere({name, value});
-    if (value.size() < distinctive || is_common(value)) learn_in_place({name, value}, before, "");
+    if (value.size() < shortest_masked_anywhere || is_common(value))
+      learn_in_place({name, value}, before, "");
   }
 }
 
-/// Of a value that need not be a credential. It stands in `line`, unless that is empty.
+/// Learns a value that is hidden because of where it came from. If `line` is given, it has the value at `at`.
 void Secrets::learn_value(const Variable& variable, std::string_view line, std::size_t at) {
   const std::string& value = variable.value;
   const bool everywhere = !is_common(value) && !is_plain(value);
   if (everywhere) learn_everywhere(variable);
-  if (line.empty() || (everywhere && value.size() >= distinctive)) return;
+  if (line.empty() || (everywhere && value.size() >= shortest_masked_anywhere)) return;
   learn_in_place(variable, word_before(line, at), word_after(line.substr(at + value.size()), at == 0));
 }
 
@@ -169,12 +175,12 @@ void Secrets::learn_everywhere(const Variable& variable) {
   if (!everywhere_.insert(variable.value).second) return;
   const std::string& name = name_for(variable);
   const auto rule_for = [&](const std::string& text) {
-    return Rule{name, text.size() < distinctive ? Fit::whole_word : Fit::anywhere};
+    return Rule{name, text.size() < shortest_masked_anywhere ? Fit::whole_word : Fit::anywhere};
   };
-  // A repro script needs the very spelling, so it wins over the same text as a spelling of another value.
+  // A repro script needs the exact value, so this rule replaces one for the same text as an encoded value.
   rules_[variable.value] = rule_for(variable.value);
   for (const std::string& spelling : spellings_of(variable.value))
-    if (spelling.size() >= std::min(distinctive, variable.value.size()))
+    if (spelling.size() >= std::min(shortest_masked_anywhere, variable.value.size()))
       rules_.emplace(spelling, rule_for(spelling));
 }
 
@@ -201,7 +207,8 @@ std::vector<Secrets::Span> Secrets::spans_in(std::string_view text, bool cut) co
     if (const auto next = cut && rest.size() >= shortest_at_cut ? rules_.lower_bound(rest) : rules_.end();
         next != rules_.end() && next->second.fit == Fit::anywhere && next->first.starts_with(rest))
       spans.push_back({at, text.size(), next->second.name});
-    // Each key that starts `rest` also starts the part that `rest` shares with the nearest key below it.
+    // The rules are sorted. So a rule that matches here is a prefix of what `rest` shares with the rule
+    // before it.
     for (std::string_view start = rest; !start.empty();) {
       auto nearest = rules_.upper_bound(start);
       if (nearest == rules_.begin()) break;
@@ -268,16 +275,16 @@ Words Secrets::mask_command(const Words& words) const {
 }
 
 void Secrets::mask(Scenario& scenario) const {
-  leave_out_body(scenario);
+  std::ranges::for_each(scenario.requests, leave_out_large_or_binary_body);
   scenario.substitutions.clear();
   Scenario given = scenario;
   for_each_string(scenario, [&](std::string& text, const auto&) { text = mask(text); });
-  // These names are looked up again.
+  // Reports look these names up, so they must stay as they are.
   scenario.platform = given.platform;
   scenario.manifest.options = given.manifest.options;
   scenario.manifest.variables = given.manifest.variables;
 
-  const Parts from(given), to(scenario);
+  const StructuredFields from(given), to(scenario);
   for (std::size_t i = 0; i < to.commands.size(); ++i) *to.commands[i] = mask_command(*from.commands[i]);
   for (std::size_t i = 0; i < to.environments.size(); ++i) {
     *to.environments[i] = *from.environments[i];

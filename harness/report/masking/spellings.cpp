@@ -1,9 +1,11 @@
-#include "text/spellings.hpp"
+#include "report/masking/spellings.hpp"
 
+#include <curl/curl.h>
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/convert.hpp>
-#include <charconv>
+#include <memory>
 #include <sstream>
 
 #include "text/printable.hpp"
@@ -11,30 +13,20 @@
 namespace stopdrill {
 namespace {
 
-std::string url_decoded(std::string_view text, char plus) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    if (text[i] == '%' && i + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      plain += static_cast<char>(byte);
-      i += 2;
-    } else {
-      plain += text[i] == '+' ? plus : text[i];
-    }
-  }
-  return plain;
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string url_decoded(const std::string& text) {
+  int size = 0;
+  const CurlText plain(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size),
+                       curl_free);
+  return plain ? std::string(plain.get(), size) : text;
 }
 
-std::string url_encoded(std::string_view text, std::string_view kept, std::string_view space) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    if (std::isalnum(c) || kept.find(static_cast<char>(c)) != std::string_view::npos)
-      encoded += static_cast<char>(c);
-    else
-      encoded += c == ' ' ? std::string(space) : fmt::format("%{:02X}", c);
-  }
+/// Encoders differ in which characters they leave as they are. libcurl leaves only `-._~`.
+std::string url_encoded(const std::string& text, std::string_view also_kept = "") {
+  const CurlText escaped(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  std::string encoded = escaped ? escaped.get() : text;
+  for (const char kept : also_kept) boost::replace_all(encoded, url_encoded({kept}), std::string{kept});
   return encoded;
 }
 
@@ -60,15 +52,16 @@ std::string json_escaped(std::string_view text, bool ascii, std::u16string_view 
 
 std::vector<std::string> spellings_of(const std::string& value) {
   std::vector<std::string> all;
-  for (const std::string& plain : {value, url_decoded(value, '+'), url_decoded(value, ' ')}) {
-    all.insert(all.end(), {plain, url_encoded(plain, "-._~", "%20"), url_encoded(plain, "-._~", "+"),
-                           url_encoded(plain, "-._~/", "%20"), url_encoded(plain, "-._~!*'()", "%20"),
+  for (const std::string& plain :
+       {value, url_decoded(value), url_decoded(boost::replace_all_copy(value, "+", " "))}) {
+    all.insert(all.end(), {plain, url_encoded(plain), boost::replace_all_copy(url_encoded(plain), "%20", "+"),
+                           url_encoded(plain, "/"), url_encoded(plain, "!*'()"),
                            json_escaped(plain, false, u""), json_escaped(plain, true, u""),
                            json_escaped(plain, false, u"<>&"), json_escaped(plain, true, u"/")});
     std::istringstream lines(plain);
     for (std::string line; std::getline(lines >> std::ws, line);) all.push_back(printable(line));
   }
-  // As the words of a command, it has lost its quotes.
+  // A value that was split into the words of a command has lost its quotes.
   std::erase_if(all.emplace_back(value), [](char c) { return c == '"' || c == '\''; });
   return all;
 }

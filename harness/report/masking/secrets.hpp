@@ -18,28 +18,27 @@ inline constexpr std::string_view several_words = " ...]";
 
 struct Credential;
 
-/// The values that no output may show: credentials, and all that a variable or a manifest's environment gave.
+/// The values that no output may show: credentials, and every value from a variable or a manifest's `env`.
 /// Each is replaced by `[secret:NAME]`, where NAME says where it came from and can name a variable.
 /// A plain or common value is replaced only beside the word that it followed in the scenario.
 class Secrets {
  public:
-  /// Knows of none.
-  Secrets() = default;
-
-  /// Finds those of the scenarios and of `environment`, which is laid out as `environ` is.
+  /// Finds the secrets in the scenarios and in `environment`, which has the form of `environ`.
   Secrets(std::span<const Scenario> scenarios, const char* const* environment);
 
   std::string mask(std::string_view text) const;
   std::vector<std::string> mask_command(const std::vector<std::string>& words) const;
 
-  /// Makes a run fit for reports: masks every string in it, and leaves out a large or binary request body.
-  /// Secrets that only the target's log or the command lines of its processes show are masked too.
+  /// Masks every string in it, and leaves out a large or binary request body.
+  void mask(Scenario& scenario) const;
+  /// The same for a whole run. It also finds secrets in the logs and in the command lines of processes.
   void mask(Run& run) const;
 
  private:
+  /// Where a text must stand to be masked.
   enum class Fit { anywhere, whole_word, whole_text };
 
-  /// What to do with a text that is looked for. Its first `before` and last `after` bytes are not masked.
+  /// How to mask one text. Its first `before` and last `after` bytes are not masked.
   struct Rule {
     std::string name;
     Fit fit = Fit::anywhere;
@@ -64,10 +63,9 @@ class Secrets {
   std::vector<Span> spans_in(std::string_view text, bool cut) const;
   std::string replace(std::string_view text, bool cut) const;
   std::string mask(std::string_view text, bool cut) const;
-  void mask(Scenario& scenario) const;
 
   std::map<std::string, Rule, std::less<>> rules_;
-  std::set<std::string> everywhere_;                                 ///< The values, each in one spelling.
+  std::set<std::string> everywhere_;  ///< The values that are masked wherever they appear.
   std::map<std::string, std::map<std::string, std::string>> names_;  ///< By source, then by value.
 };
 

@@ -1,4 +1,4 @@
-#include "history/credentials.hpp"
+#include "report/masking/credentials.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/regex.hpp>
 
-#include "text/secrecy.hpp"
+#include "report/masking/secrecy.hpp"
 
 namespace stopdrill {
 namespace {

@@ -1,4 +1,4 @@
-#include "text/secrecy.hpp"
+#include "report/masking/secrecy.hpp"
 
 #include <boost/regex.hpp>
 
