@@ -1,5 +1,5 @@
+#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "cli/execute.hpp"
 #include "scenario/load.hpp"
 
 namespace stopdrill {
@@ -35,7 +35,7 @@ int compare(const Arguments& arguments) {
     throw bad_input("compare needs two targets or more: give scenario files, or --command 'A' --command 'B'");
   // A comparison shows what happened, whatever a gate would expect.
   for (Scenario& scenario : scenarios) scenario.expect.reset();
-  return execute(scenarios, arguments, true);
+  return run_and_report(scenarios, arguments, true);
 }
 
 }  // namespace stopdrill

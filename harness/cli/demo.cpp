@@ -4,8 +4,8 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/execute.hpp"
 #include "plan/run.hpp"
+#include "scenario/choice.hpp"
 #include "scenario/load.hpp"
 #include "text/printable.hpp"
 
@@ -28,7 +28,7 @@ const std::vector<Step>& steps() {
        "abrupt", Via::direct, Verdict::fail},
       {"Behind nginx, the same fault is the burst of 502s in every deploy.", "abrupt", Via::nginx,
        Verdict::fail},
-      {"The cure: close the listener, finish the requests in flight, then exit.", "drain", Via::direct,
+      {"The fix: close the listener, finish the requests in flight, then exit.", "drain", Via::direct,
        Verdict::pass},
   };
   return all;
@@ -40,14 +40,14 @@ Scenario scenario_of(const Step& step) {
       .front();
 }
 
-class Silence : public Observer {
+class NoProgress : public Observer {
   void notice(const Scenario&, const std::string&) override {}
   void waiting(const Scenario&, const DrillSpec&, const std::string&) override {}
   void ended(const Scenario&, const DrillSpec&) override {}
   void finished(std::size_t, const Result&) override {}
 };
 
-void tell(std::size_t number, const Step& step, const Result& result) {
+void print_step(std::size_t number, const Step& step, const Result& result) {
   std::cout << fmt::format("\n{}. {}\n\n   $ stopdrill run --path '{}'{} -- stopdrill-target {}\n", number,
                            step.story, slow_path, step.via == Via::nginx ? " --via nginx" : "",
                            step.strategy);
@@ -69,16 +69,16 @@ int demo() {
   std::cout << "Three real servers are started, given requests that take 300 ms, and stopped." << std::endl;
   std::vector<Scenario> scenarios;
   for (const Step& step : steps()) scenarios.push_back(scenario_of(step));
-  Silence silence;
-  const Ran ran = run_scenarios(scenarios, 0, silence);
+  NoProgress no_progress;
+  const Ran ran = run_scenarios(scenarios, 0, no_progress);
   if (ran.interrupted) return exit_code(*ran.interrupted);
 
   int code = 0;
   for (std::size_t i = 0; i < steps().size(); ++i) {
     const Step& step = steps()[i];
     const Result& result = ran.results.at(i);
-    tell(i + 1, step, result);
-    // nginx is optional, and the story holds without its step.
+    print_step(i + 1, step, result);
+    // nginx is optional, so the demo succeeds without that step.
     if (!result.error.empty() && step.via == Via::direct) code = static_cast<int>(Error::Kind::cannot_run);
     if (result.error.empty() && result.verdict != step.verdict) code = std::max(code, 1);
   }

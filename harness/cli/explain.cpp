@@ -12,7 +12,7 @@ namespace stopdrill {
 int explain(const std::string& topic) {
   using enum Block::Kind;
   const Page page = topic.empty() ? index_page() : topic_page(topic);
-  const Pen pen{takes_colour(STDOUT_FILENO)};
+  const Painter paint{takes_colour(STDOUT_FILENO)};
   std::size_t labels = 0;
   for (const Block& block : page)
     if (block.kind == item) labels = std::max(labels, block.label.size() + 4);
@@ -21,9 +21,9 @@ int explain(const std::string& topic) {
   for (const auto& [kind, words, label] : page) {
     // The index is a list to scan; advice is read an item at a time.
     if (!text.empty() && (kind != item || !topic.empty())) text += '\n';
-    if (kind == heading) text += pen(Ink::bold, words) + '\n';
+    if (kind == heading) text += paint(Style::bold, words) + '\n';
     if (kind == paragraph) text += wrapped("", words, 0);
-    if (kind == item) text += wrapped(padded("  " + pen(Ink::bold, label), labels), words, labels);
+    if (kind == item) text += wrapped(padded("  " + paint(Style::bold, label), labels), words, labels);
     if (kind == code) text += boost::replace_all_copy(words, "\t", "    ");
   }
   write_all(STDOUT_FILENO, text);

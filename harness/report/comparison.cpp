@@ -3,17 +3,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/erase.hpp>
 #include <map>
 #include <set>
 
-#include "report/digest.hpp"
 #include "report/phrases.hpp"
+#include "report/selection.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// One value a repeat.
+/// One value for each repeat.
 template <class T>
 struct Samples {
   std::vector<T> values;
@@ -24,13 +23,13 @@ struct Samples {
     return sorted.empty() ? T{} : sorted[sorted.size() / 2];
   }
 
-  Comparison::Cell cell(std::string (*say)(T)) const {
+  Comparison::Cell cell(std::string (*format)(T)) const {
     if (values.empty()) return {"-"};
     const auto [least, most] = std::ranges::minmax(values);
-    if (say(least) == say(most)) return {say(median())};
-    const std::string middle = say(median());
+    if (format(least) == format(most)) return {format(median())};
+    const std::string middle = format(median());
     const auto bound = [&](T value) {
-      const std::string text = say(value);
+      const std::string text = format(value);
       const auto unit = text.find(' ');
       return unit != text.npos && middle.ends_with(text.substr(unit)) ? text.substr(0, unit) : text;
     };
@@ -40,7 +39,7 @@ struct Samples {
 
 std::string number(int count) { return std::to_string(count); }
 
-struct Measures {
+struct Measurements {
   const Result* result = nullptr;
   Samples<int> completed;
   std::map<Outcome, Samples<int>> lost;
@@ -55,74 +54,77 @@ struct Measures {
   auto rank() const { return std::pair(faults(), exit.median()); }
 };
 
-Measures measure(const Result& result) {
-  Measures measures{&result};
+Measurements measure(const Result& result) {
+  Measurements measured{&result};
   const JudgedDrill* main = main_drill(result);
   std::map<int, std::map<Outcome, int>> repeats;
-  for (const JudgedDrill& history : result.drills) {
-    const auto signal = history.time_of(EventKind::signal);
-    if (confirms(history) || !signal || !main) continue;
-    auto& counts = repeats[history.repeat];
-    for (const JudgedWork& work : history.requests) {
+  for (const JudgedDrill& drill : result.drills) {
+    const auto signal = drill.time_of(EventKind::signal);
+    if (is_confirmation(drill) || !signal || !main) continue;
+    auto& counts = repeats[drill.repeat];
+    for (const JudgedWork& work : drill.requests) {
       if (work.outcome == Outcome::completed && work.ended >= *signal) ++counts[work.outcome];
       if (!work.lost) continue;
       ++counts[work.outcome];
-      ++measures.all_lost;
-      measures.lost.try_emplace(work.outcome);
+      ++measured.all_lost;
+      measured.lost.try_emplace(work.outcome);
     }
-    if (history.name != main->name || history.signal != main->signal || history.at != main->at) continue;
-    if (const auto closed = history.time_of(EventKind::listener_closed))
-      measures.listener.values.push_back(std::max(*closed - *signal, 0us));
-    if (history.exit) {
-      measures.exit.values.push_back(history.exit->after);
-      measures.endings.insert(boost::erase_first_copy(ending(*history.exit), "died of "));
+    if (drill.name != main->name || drill.signal != main->signal || drill.at != main->at) continue;
+    if (const auto closed = drill.time_of(EventKind::listener_closed))
+      measured.listener.values.push_back(std::max(*closed - *signal, 0us));
+    if (drill.exit) {
+      measured.exit.values.push_back(drill.exit->after);
+      const auto ended_by =
+          drill.exit->killed || drill.exit->out_of_memory ? std::nullopt : drill.exit->signal;
+      measured.endings.insert(ended_by ? "SIG" + name_of(*ended_by) : ending(*drill.exit));
     }
   }
   for (auto& [repeat, counts] : repeats) {
-    measures.completed.values.push_back(counts[Outcome::completed]);
-    for (auto& [outcome, samples] : measures.lost) samples.values.push_back(counts[outcome]);
+    measured.completed.values.push_back(counts[Outcome::completed]);
+    for (auto& [outcome, samples] : measured.lost) samples.values.push_back(counts[outcome]);
   }
-  return measures;
+  return measured;
 }
 
-Comparison::Cell losses(const Measures& measures) {
+Comparison::Cell losses(const Measurements& measured) {
   Comparison::Cell lines;
-  for (const auto& [outcome, samples] : measures.lost) {
+  for (const auto& [outcome, samples] : measured.lost) {
     Comparison::Cell cell = samples.cell(number);
     cell[0] += " " + words_for(outcome);
     lines.insert(lines.end(), cell.begin(), cell.end());
   }
-  return lines.empty() ? Comparison::Cell{measures.completed.values.empty() ? "-" : "0"} : lines;
+  return lines.empty() ? Comparison::Cell{measured.completed.values.empty() ? "-" : "0"} : lines;
 }
 
-std::string best_of(std::vector<Measures> all) {
-  std::erase_if(all, [](const Measures& each) { return !each.result->error.empty(); });
+std::string best_of(std::vector<Measurements> all) {
+  std::erase_if(all, [](const Measurements& each) { return !each.result->error.empty(); });
   if (all.empty()) return "No target could be measured.";
-  const Measures& best = *std::ranges::min_element(all, {}, &Measures::rank);
+  const Measurements& best = *std::ranges::min_element(all, {}, &Measurements::rank);
   const std::string& name = best.result->scenario.name;
   if (best.result->verdict == Verdict::inconclusive)
     return fmt::format("None passed. Closest: {}, which showed no fault but proved no drain.", name);
   if (best.result->verdict == Verdict::fail)
-    return fmt::format("None passed. Least bad: {}, which lost the fewest ({}).", name, best.all_lost);
+    return fmt::format("None passed. Closest: {}, which lost the least work ({}).", name, best.all_lost);
 
-  // Exit times this close are noise, so the first given is named and the rest called its equals.
+  // Exit times this close differ only by noise, so the first target is named and the others are its equals.
   std::vector<std::string> equals;
   std::optional<Duration> exit;
-  for (const Measures& each : all) {
+  for (const Measurements& each : all) {
     if (each.faults() != best.faults() || each.exit.median() > best.exit.median() * 11 / 10 + 10ms) continue;
     equals.push_back(each.result->scenario.name);
     exit = exit.value_or(each.exit.median());
   }
   const auto passed =
-      std::ranges::count(all, Verdict::pass, [](const Measures& each) { return each.result->verdict; });
-  const auto level = std::ranges::count(all, best.faults(), &Measures::faults);
-  std::string why = "It alone passed";
+      std::ranges::count(all, Verdict::pass, [](const Measurements& each) { return each.result->verdict; });
+  const auto level = std::ranges::count(all, best.faults(), &Measurements::faults);
+  std::string why = "It is the only one that passed";
   if (level > 1)
-    why = fmt::format("It passed, and of those as clean it exited soonest ({})", show(exit.value_or(0s)));
+    why = fmt::format("It passed, and exited soonest ({}) of those with equally few faults",
+                      show(exit.value_or(0s)));
   else if (passed > 1)
     why = "It passed, with the fewest losses and warnings";
   if (equals.size() > 1)
-    why += fmt::format(". Within noise of it: {}", fmt::join(equals.begin() + 1, equals.end(), ", "));
+    why += fmt::format(". About as fast: {}", fmt::join(equals.begin() + 1, equals.end(), ", "));
   return fmt::format("Best: {}. {}.", equals.empty() ? name : equals.front(), why);
 }
 
@@ -130,32 +132,32 @@ std::string best_of(std::vector<Measures> all) {
 
 Comparison compare_targets(const Run& run) {
   Comparison comparison;
-  std::vector<Measures> all;
+  std::vector<Measurements> all;
   std::set<std::string> timed;
   std::vector<const JudgedDrill*> drills;
   bool repeated = false;
   for (const Result& result : run.scenarios) {
-    const Measures& measures = all.emplace_back(measure(result));
+    const Measurements& measured = all.emplace_back(measure(result));
     comparison.rows.push_back({Comparison::Cell{result.scenario.name},
                                {result.error.empty() ? name_of(result.verdict) : "error"},
-                               measures.completed.cell(number),
-                               losses(measures),
-                               measures.listener.cell(show),
-                               measures.exit.cell(show),
-                               Comparison::Cell(measures.endings.begin(), measures.endings.end())});
+                               measured.completed.cell(number),
+                               losses(measured),
+                               measured.listener.cell(show),
+                               measured.exit.cell(show),
+                               Comparison::Cell(measured.endings.begin(), measured.endings.end())});
     if (const JudgedDrill* main = main_drill(result)) {
       drills.push_back(main);
       timed.insert(name_of(main->name));
     }
     repeated |= result.scenario.repeat > 1;
   }
-  comparison.legend = "Counts are of all drills.";
+  comparison.legend = "Counts are totals over all drills.";
   if (!timed.empty())
     comparison.legend +=
         fmt::format(" Times run from the signal to the listener's close and to the exit, in the {} drill.",
                     fmt::join(timed, " or "));
   if (repeated) comparison.legend += " Each figure is the median of the repeats, with its range.";
-  comparison.window = window_of(drills);
+  comparison.range = range_of(drills);
   comparison.best = best_of(all);
   return comparison;
 }

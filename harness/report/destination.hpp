@@ -12,7 +12,7 @@ bool takes_colour(int descriptor);
 
 bool is_stdout(const std::string& path);
 
-/// The same for two paths only if a report to one would spoil a report to the other.
+/// Equal for two paths only if a report to one would overwrite a report to the other.
 std::string identity_of(const std::string& path);
 
 /// Throws std::system_error unless `write_whole` could write there now. Changes nothing.

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "report/comparison.hpp"
-#include "report/digest.hpp"
 #include "report/formats.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
-#include "report/waterfall.hpp"
+#include "report/selection.hpp"
+#include "report/timeline.hpp"
 
 namespace stopdrill {
 namespace {
@@ -14,13 +14,20 @@ constexpr std::string_view style =
 #include "style.css.inc"
     ;
 
-std::string badge(std::string_view tone, std::string_view word) {
-  return fmt::format(R"(<span class="badge {}">{}</span>)", tone, word);
+constexpr std::string_view how_to_read = R"(<div class="card soft"><h3>How to read this page</h3>
+<p>Each row is a <b>drill</b>: stopdrill starts the target, gets it into one situation, sends the signal, and records what
+happens. Open a row to see its requests and its log. Times run from the signal.</p>
+<p><b>ok</b>: nothing was lost through the target's fault. <b>no proof</b>: no fault showed, but the drill could not prove
+anything. <b>warn</b>: a fault that does not fail the run. <b>FAIL</b>: a fault that does.</p>
+<p>Green work completed, and red work was lost. Grey work is <b>excused</b>: it failed, but not through the target's fault.
+At the signal, the target had read the work that is <b>in flight</b>, and had not finished it.</p></div>
+)";
+
+std::string badge(std::string_view css_class, std::string_view word) {
+  return fmt::format(R"(<span class="badge {}">{}</span>)", css_class, word);
 }
 
-std::string badge(std::string_view word) { return badge(word, word); }
-
-std::string badge(Standing standing) { return badge(word_for(standing)); }
+std::string badge(Status status) { return badge(word_for(status), word_for(status)); }
 
 std::string paragraphs(const std::vector<std::string>& texts) {
   std::string html;
@@ -28,51 +35,52 @@ std::string paragraphs(const std::vector<std::string>& texts) {
   return html;
 }
 
-std::string log_of(const JudgedDrill& history) {
-  if (history.log.empty()) return "";
-  const Time origin = origin_of(history);
-  bool marked = !history.event(EventKind::signal);
+std::string log_of(const JudgedDrill& drill) {
+  if (drill.log.empty()) return "";
+  const Time origin = origin_of(drill);
+  bool marked = !drill.event(EventKind::signal);
   std::string lines;
-  if (history.log_omitted > 0)
-    lines += fmt::format("<i>{} left out</i>\n", count_of(history.log_omitted, "earlier line"));
-  for (const LogLine& line : history.log) {
+  if (drill.log_omitted > 0)
+    lines += fmt::format("<i>{} left out</i>\n", count_of(drill.log_omitted, "earlier line"));
+  for (const LogLine& line : drill.log) {
     if (line.at >= origin && !std::exchange(marked, true))
-      lines += fmt::format("<b>{:>9}  SIG{}</b>\n", "", name_of(history.signal));
+      lines += fmt::format("<b>{:>9}  SIG{}</b>\n", "", name_of(drill.signal));
     lines += fmt::format("<i>{:>9}</i>  {}{}\n", offset(line.at - origin), xml_text(line.text),
                          line.cut ? "…" : "");
   }
   return "<pre>" + lines + "</pre>\n";
 }
 
-std::string drill(const DrillRow& row, bool open) {
-  const JudgedDrill& history = *row.worst;
-  Window window = window_of({&history});
-  const Time origin = origin_of(history);
-  for (const JudgedWork& work : history.requests) window.include(work.sent - origin);
+std::string drill_html(const DrillRow& row, bool open) {
+  const JudgedDrill& drill = *row.drill;
+  TimeRange range = range_of({&drill});
+  const Time origin = origin_of(drill);
+  for (const JudgedWork& work : drill.requests) range.include(work.sent - origin);
   return fmt::format(
-      "<details class=\"drill\"{}><summary>{}<b>{}</b><span>{}</span></summary>\n{}{}</details>\n",
-      open ? " open" : "", badge(name_of(history.mark), word_for(history.mark)), row.label,
-      xml_text(row.summary()), waterfall(history, window), log_of(history));
+      "<details class=\"drill\"{}><summary>{}<b>{}</b><span><small>With "
+      "{}:</small>{}</span></summary>\n{}{}</details>\n",
+      open ? " open" : "", badge(name_of(drill.mark), word_for(drill.mark)), row.label,
+      xml_text(explanation_of(drill)), xml_text(row.summary), html_timeline(drill, range), log_of(drill));
 }
 
-std::string scenario(const Result& result, bool open) {
+std::string scenario_html(const Result& result, bool open) {
   std::string html = fmt::format(
       "<details class=\"card\"{}><summary>{}<h2>{}</h2><span class=\"soft\">{}</span></summary>\n"
       "<p class=\"soft\">{}</p>\n",
-      open ? " open" : "", badge(standing(result)), xml_text(result.scenario.name), gist(result),
-      xml_text(subject(result)));
+      open ? " open" : "", badge(status_of(result)), xml_text(result.scenario.name), short_result(result),
+      xml_text(what_was_tested(result)));
   for (const Finding& finding : result.findings)
     html +=
         fmt::format("<div class=\"finding {}\"><h3><b>{}</b>: {}</h3>\n{}</div>\n", name_of(finding.severity),
-                    title(finding), html_prose(finding.message), paragraphs(account(result, finding)));
-  html += paragraphs(remarks(result));
+                    title(finding), html_prose(finding.message), paragraphs(details_of(result, finding)));
+  html += paragraphs(remarks_on(result));
   std::string output;
   for (const std::string& line : result.error_log) output += xml_text(line) + "\n";
   if (!output.empty()) html += "<pre>" + output + "</pre>\n";
 
-  const JudgedDrill* telling = telling_drill(result);
-  const std::string told = telling ? label_of(result.scenario, *telling) : "";
-  for (const DrillRow& row : drill_rows(result)) html += drill(row, row.label == told);
+  const JudgedDrill* key = key_drill(result);
+  for (const DrillRow& row : drill_rows(result))
+    html += drill_html(row, std::ranges::count(row.attempts, key) > 0);
   return html + "</details>\n";
 }
 
@@ -81,28 +89,28 @@ std::string comparison_of(const Run& run) {
   std::string html = fmt::format("<div class=\"card\"><h2>{}</h2>\n<div class=\"scroll\"><table><tr>",
                                  xml_text(comparison.best));
   for (const char* heading : Comparison::headings) html += fmt::format("<th>{}</th>", heading);
-  for (const auto& row : comparison.rows) {
+  for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
     html += "</tr>\n<tr>";
-    for (const Comparison::Cell& cell : row) {
-      html += "<td>";
-      for (const std::string& line : cell)
-        html += &cell == &row[1] ? badge(line) : (&line == &cell.front() ? "" : "<br>") + xml_text(line);
-      html += "</td>";
+    for (const Comparison::Cell& cell : comparison.rows[index]) {
+      const bool is_verdict = &cell == &comparison.rows[index][Comparison::verdict_column];
+      html += "<td>" +
+              (is_verdict ? badge(status_of(run.scenarios[index])) : marked_up_lines(cell, xml_text)) +
+              "</td>";
     }
   }
   html += "</tr></table></div>\n<p class=\"soft\">" + xml_text(comparison.legend) +
           "</p></div>\n<div class=\"pair\">\n";
   for (const Result& result : run.scenarios)
-    if (const JudgedDrill* history = main_drill(result))
-      html += fmt::format("<div class=\"card\"><h3>{} {}</h3>\n{}</div>\n", badge(name_of(result.verdict)),
-                          xml_text(result.scenario.name), waterfall(*history, comparison.window));
+    if (const JudgedDrill* drill = main_drill(result))
+      html += fmt::format("<div class=\"card\"><h3>{} {}</h3>\n{}</div>\n", badge(status_of(result)),
+                          xml_text(result.scenario.name), html_timeline(*drill, comparison.range));
   return html + "</div>\n";
 }
 
 }  // namespace
 
 std::string html_report(const Run& run) {
-  // The page has no script, and its policy keeps it so whatever a log may hold.
+  // The page has no script, and its policy forbids any that a log might bring in.
   std::string html = fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -112,10 +120,12 @@ std::string html_report(const Run& run) {
 <style>{}</style>
 <h1>stopdrill {} <small>{}</small></h1>
 )",
-                                 word_for(standing(run)), style, badge(standing(run)), tally(run));
+                                 word_for(status_of(run)), style, badge(status_of(run)), totals(run));
   if (run.comparison) html += comparison_of(run);
   for (const Result& result : run.scenarios)
-    html += scenario(result, run.scenarios.size() == 1 || (!run.comparison && !is_settled(result)));
+    html += scenario_html(
+        result, run.scenarios.size() == 1 || (!run.comparison && status_of(result) != Status::pass));
+  html += how_to_read;
   return html + fmt::format("<p class=\"soft\">{} · stopdrill {}</p>\n</html>\n", xml_text(run.started),
                             xml_text(run.version));
 }

@@ -14,9 +14,9 @@ bool begins_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 }  // namespace
 
-std::string Pen::operator()(Ink ink, std::string_view text) const {
-  if (!colour || ink == Ink::plain) return std::string(text);
-  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), text);
+std::string Painter::operator()(Style style, std::string_view text) const {
+  if (!colour || style == Style::plain) return std::string(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), text);
 }
 
 std::size_t width_of(std::string_view text) {

@@ -9,15 +9,15 @@ namespace stopdrill {
 inline constexpr std::size_t page_width = 80;
 
 /// The values are SGR codes.
-enum class Ink { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
+enum class Style { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
 
-/// Colours text, or leaves it alone.
-struct Pen {
+/// Styles text for a terminal, unless colour is off.
+struct Painter {
   bool colour = false;
-  std::string operator()(Ink ink, std::string_view text) const;
+  std::string operator()(Style style, std::string_view text) const;
 };
 
-/// In characters, leaving out colour codes.
+/// In characters, without colour codes.
 std::size_t width_of(std::string_view text);
 
 std::string padded(std::string_view text, std::size_t width);

@@ -2,20 +2,20 @@
 #include <fmt/ranges.h>
 
 #include "report/comparison.hpp"
-#include "report/digest.hpp"
 #include "report/formats.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
+#include "report/selection.hpp"
 #include "report/timeline.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {
 namespace {
 
-std::string_view icon_of(Standing standing) {
-  if (standing == Standing::compared) return "📊";
-  if (standing == Standing::fail || standing == Standing::error) return "❌";
-  return standing == Standing::pass ? "✅" : "⚠️";
+std::string_view icon_of(Status status) {
+  if (status == Status::compared) return "📊";
+  if (status == Status::fail || status == Status::error) return "❌";
+  return status == Status::pass ? "✅" : "⚠️";
 }
 
 std::string row_of(const std::vector<std::string>& cells) {
@@ -32,8 +32,8 @@ std::string overview(const Run& run) {
   std::string text = head_of({"scenario", "result", "findings", "time"});
   for (const Result& result : run.scenarios)
     text += row_of({result.scenario.name,
-                    fmt::format("{} {}", icon_of(standing(result)), word_for(standing(result))), gist(result),
-                    show(result.took)});
+                    fmt::format("{} {}", icon_of(status_of(result)), word_for(status_of(result))),
+                    short_result(result), show(result.took)});
   return text;
 }
 
@@ -41,40 +41,35 @@ std::string comparison_of(const Run& run) {
   const Comparison comparison = compare_targets(run);
   std::string text = head_of({Comparison::headings.begin(), Comparison::headings.end()});
   for (const auto& row : comparison.rows) {
-    text += "|";
-    for (const Comparison::Cell& cell : row) {
-      text += " ";
-      for (const std::string& line : cell)
-        text += (&line == &cell.front() ? "" : "<br>") + markdown_text(line);
-      text += " |";
-    }
-    text += "\n";
+    for (const Comparison::Cell& cell : row) text += "| " + marked_up_lines(cell, markdown_text) + " ";
+    text += "|\n";
   }
   text += fmt::format("\n{}\n\n**{}**\n\n", markdown_text(comparison.legend), markdown_text(comparison.best));
 
   std::vector<std::string> timelines;
   for (const Result& result : run.scenarios)
-    if (const JudgedDrill* history = main_drill(result))
-      timelines.push_back(printable(result.scenario.name) + "\n" + timeline(*history, comparison.window, {}));
+    if (const JudgedDrill* drill = main_drill(result))
+      timelines.push_back(printable(result.scenario.name) + "\n" +
+                          text_timeline(*drill, comparison.range, {}));
   return text + markdown_block(fmt::to_string(fmt::join(timelines, "\n")));
 }
 
-std::string detail(const Result& result) {
-  std::string text = fmt::format("\n### {} {}\n\nTested: {}\n", icon_of(standing(result)),
-                                 markdown_text(result.scenario.name), markdown_text(subject(result)));
-  if (!result.drills.empty()) text += head_of({"drill", "mark", "what happened"});
-  for (const DrillRow& row : drill_rows(result))
-    text += row_of({row.label, std::string(word_for(row.worst->mark)), row.summary()});
-  if (const JudgedDrill* history = telling_drill(result))
-    if (const std::string lines = timeline(*history, window_of({history}), {}); !lines.empty())
-      text += "\n" + markdown_block(lines);
-
+std::string section_text(const Result& result, bool verbose) {
+  const Section section = section_of(result, verbose);
+  std::string text = fmt::format("\n### {} {}\n\n{}\n", icon_of(status_of(result)),
+                                 markdown_text(result.scenario.name), markdown_text(what_was_tested(result)));
   for (const Finding& finding : result.findings) {
     text += fmt::format("\n**{}**: {}\n\n", title(finding), markdown_prose(finding.message));
-    for (const std::string& paragraph : account(result, finding))
+    for (const std::string& paragraph : details_of(result, finding))
       text += "- " + markdown_prose(paragraph) + "\n";
   }
-  for (const std::string& paragraph : remarks(result)) text += "\n" + markdown_prose(paragraph) + "\n";
+  for (const std::string& paragraph : section.remarks) text += "\n" + markdown_prose(paragraph) + "\n";
+  if (!section.rows.empty()) text += head_of({"drill", "tested with", "result", "what happened"});
+  for (const DrillRow& row : section.rows)
+    text +=
+        row_of({row.label, explanation_of(*row.drill), std::string(word_for(row.drill->mark)), row.summary});
+  for (const JudgedDrill* drill : section.timelines)
+    text += "\n" + markdown_block(text_timeline(*drill, range_of({drill}), {}));
 
   std::string log;
   for (const std::string& line : last_lines(result)) log += printable(line) + "\n";
@@ -84,16 +79,15 @@ std::string detail(const Result& result) {
 
 }  // namespace
 
-std::string markdown_report(const Run& run) {
-  const bool several = run.scenarios.size() > 1;
+std::string markdown_report(const Run& run, bool verbose) {
   std::string text =
-      fmt::format("## {} stopdrill: {} {}\n", icon_of(standing(run)), word_for(standing(run)), tally(run));
+      fmt::format("## {} stopdrill: {} {}\n", icon_of(status_of(run)), word_for(status_of(run)), totals(run));
   if (run.comparison)
     text += comparison_of(run);
-  else if (several)
+  else if (run.scenarios.size() > 1)
     text += overview(run);
   for (const Result& result : run.scenarios)
-    if (!several || !is_settled(result)) text += detail(result);
+    if (has_section(run, result, verbose)) text += section_text(result, verbose);
   return text;
 }
 

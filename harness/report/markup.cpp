@@ -2,10 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "text/printable.hpp"
 
 namespace stopdrill {
 namespace {
+
+using Entity = std::pair<char, std::string_view>;
+constexpr Entity entities[] = {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
 
 std::string prose(std::string_view text, std::string (*plain)(std::string_view), const auto& code) {
   const std::string line = printable(text);
@@ -25,22 +30,8 @@ std::string prose(std::string_view text, std::string (*plain)(std::string_view),
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char c : printable(text)) {
-    switch (c) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      default:
-        escaped += c;
-    }
+    const auto* entity = std::ranges::find(entities, c, &Entity::first);
+    escaped += entity == std::end(entities) ? std::string_view(&c, 1) : entity->second;
   }
   return escaped;
 }
@@ -67,6 +58,12 @@ std::string html_prose(std::string_view text) {
 
 std::string markdown_prose(std::string_view text) {
   return prose(text, markdown_text, [](std::string_view code) { return fmt::format("`{}`", code); });
+}
+
+std::string marked_up_lines(const std::vector<std::string>& lines, std::string (*escape)(std::string_view)) {
+  std::string text;
+  for (const std::string& line : lines) text += (text.empty() ? "" : "<br>") + escape(line);
+  return text;
 }
 
 std::string markdown_block(std::string_view lines) {

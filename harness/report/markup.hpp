@@ -2,18 +2,22 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stopdrill {
 
-/// One printable line that is inert in XML and HTML, as text or in a quoted attribute.
+/// One printable line that stays plain text in XML and HTML, also in a quoted attribute.
 std::string xml_text(std::string_view text);
 
-/// One printable line that is inert in Markdown, also in a table: no markup, link or mention.
+/// One printable line that stays plain text in Markdown, also in a table: no markup, link or mention.
 std::string markdown_text(std::string_view text);
 
 /// The same for a sentence, whose `code` between backticks stays code. Not for a table.
 std::string html_prose(std::string_view text);
 std::string markdown_prose(std::string_view text);
+
+/// The lines of one table cell.
+std::string marked_up_lines(const std::vector<std::string>& lines, std::string (*escape)(std::string_view));
 
 /// A code block that `lines` cannot close.
 std::string markdown_block(std::string_view lines);

@@ -16,19 +16,24 @@ namespace {
 struct Format {
   std::string_view option;
   std::string Outputs::*path;
-  std::string (*render)(const Run&);
+  std::string (*render)(const Run&, bool verbose);
   bool executable = false;
 };
 
-std::string repro(const Run& run) {
+template <auto Render>
+std::string always_whole(const Run& run, bool) {
+  return Render(run);
+}
+
+std::string repro(const Run& run, bool) {
   return repro_script(run, std::filesystem::read_symlink("/proc/self/exe").parent_path());
 }
 
 constexpr Format formats[] = {
-    {"--json", &Outputs::json, json_report},
-    {"--junit", &Outputs::junit, junit_report},
+    {"--json", &Outputs::json, always_whole<json_report>},
+    {"--junit", &Outputs::junit, always_whole<junit_report>},
     {"--markdown", &Outputs::markdown, markdown_report},
-    {"--html", &Outputs::html, html_report},
+    {"--html", &Outputs::html, always_whole<html_report>},
     {"--repro", &Outputs::repro, repro, true},
 };
 
@@ -71,7 +76,7 @@ void Outputs::write(const Run& run) const {
   for (const Format& format : formats) {
     const std::string& path = this->*format.path;
     try {
-      if (!path.empty()) write_whole(path, format.render(run), format.executable);
+      if (!path.empty()) write_whole(path, format.render(run, verbose), format.executable);
     } catch (const std::system_error& error) {
       // A reader that has seen enough, as `head` has, does not change the verdict.
       if (error.code() != std::errc::broken_pipe)

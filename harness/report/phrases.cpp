@@ -6,14 +6,40 @@
 #include <array>
 
 #include "history/runtime_name.hpp"
-#include "report/digest.hpp"
+#include "report/selection.hpp"
 
 namespace stopdrill {
 namespace {
 
-Standing standing(Verdict verdict, bool error) {
-  if (verdict == Verdict::fail) return Standing::fail;
-  return error ? Standing::error : verdict == Verdict::pass ? Standing::pass : Standing::inconclusive;
+struct Situation {
+  DrillName drill;
+  const char* text;
+};
+
+constexpr Situation situations[] = {
+    {DrillName::quiet, "no work in flight"},
+    {DrillName::handler, "requests in their handlers"},
+    {DrillName::keepalive, "one idle and one busy connection"},
+    {DrillName::dependency, "requests that wait for a dependency"},
+    {DrillName::upload, "requests with half of the body sent"},
+    {DrillName::head, "requests with unfinished headers"},
+    {DrillName::frozen, "a request sent while the process is paused"},
+    {DrillName::download, "large responses that are not read yet"},
+    {DrillName::routing, "new connections until routing ends"},
+    {DrillName::jobs, "jobs in progress"},
+    {DrillName::silent, "a connection that has sent nothing"},
+    {DrillName::stuck, "a request that never finishes"},
+    {DrillName::twice, "a second signal during the drain"},
+    {DrillName::startup, "a signal during the start"},
+    {DrillName::rollout, "traffic while a new instance takes over"},
+    {DrillName::reload, "traffic during a reload"},
+    {DrillName::control, "the same traffic and no signal, for comparison"},
+};
+static_assert(std::size(situations) == static_cast<std::size_t>(DrillName::control) + 1);
+
+Status status_of(Verdict verdict, bool error) {
+  if (verdict == Verdict::fail) return Status::fail;
+  return error ? Status::error : verdict == Verdict::pass ? Status::pass : Status::inconclusive;
 }
 
 }  // namespace
@@ -25,73 +51,86 @@ std::string offset(Duration since_signal) {
 std::string ending(const Exit& exit) {
   if (exit.out_of_memory) return "out of memory";
   if (exit.killed) return "killed";
-  if (exit.signal) return "died of SIG" + name_of(*exit.signal);
+  if (exit.signal) return "exited on SIG" + name_of(*exit.signal);
   return exit.code ? fmt::format("exit {}", *exit.code) : "exited";
 }
 
-std::string_view word_for(Mark mark) {
-  return mark == Mark::fail ? "FAIL" : mark == Mark::warn ? "warn" : mark == Mark::ok ? "ok" : "-";
+std::string label_of(const Scenario& scenario, const DrillSpec& spec) {
+  std::string label = name_of(spec.controls.value_or(spec.name));
+  if (scenario.signals.size() > 1) label += " " + name_of(spec.signal);
+  if (spec.at) label += " at " + show(*spec.at);
+  if (spec.longer) label += " longer";
+  if (spec.controls) label += " control";
+  return spec.again ? label + " again" : label;
 }
 
-Standing standing(const Result& result) { return standing(result.final_verdict, !result.error.empty()); }
+std::string situation_of(DrillName name) {
+  return std::ranges::find(situations, name, &Situation::drill)->text;
+}
 
-Standing standing(const Run& run) {
-  if (run.interrupted) return Standing::interrupted;
+std::string explanation_of(const DrillSpec& spec) {
+  return fmt::format("{}{}{}", situation_of(spec.name), spec.longer ? ", held for longer" : "",
+                     spec.again ? ", run again to confirm" : "");
+}
+
+std::string_view word_for(Mark mark) {
+  constexpr std::array words{"ok", "no proof", "warn", "FAIL"};
+  return words.at(static_cast<std::size_t>(mark));
+}
+
+Status status_of(const Result& result) { return status_of(result.final_verdict, !result.error.empty()); }
+
+Status status_of(const Run& run) {
+  if (run.interrupted) return Status::interrupted;
   const bool error =
       std::ranges::any_of(run.scenarios, [](const Result& each) { return !each.error.empty(); });
-  if (run.comparison) return error ? Standing::error : Standing::compared;
-  return standing(run.verdict, error);
+  if (run.comparison) return error ? Status::error : Status::compared;
+  return status_of(run.verdict, error);
 }
 
-Standing observed_standing(const Result& result) {
-  return result.error.empty() ? standing(result.verdict, false) : Standing::error;
-}
-
-std::string_view word_for(Standing standing) {
+std::string_view word_for(Status status) {
   constexpr std::array words{"PASS", "FAIL", "INCONCLUSIVE", "ERROR", "INTERRUPTED", "COMPARED"};
-  return words.at(static_cast<std::size_t>(standing));
+  return words.at(static_cast<std::size_t>(status));
 }
 
-bool is_settled(const Result& result) { return standing(result) == Standing::pass; }
-
-std::string gist(const Result& result) {
+std::string short_result(const Result& result) {
   std::vector<std::string> titles;
   titles.reserve(result.findings.size());
   for (const Finding& finding : result.findings) titles.push_back(title(finding));
   std::string found = fmt::to_string(fmt::join(titles, ", "));
   if (!result.error.empty() && found.empty()) return "could not run";
   if (!result.scenario.expect) return found;
-  return fmt::format("{}, {}as expected{}{}", name_of(result.verdict), is_settled(result) ? "" : "not ",
-                     found.empty() ? "" : ": ", found);
+  return fmt::format("{}, {}as expected{}{}", name_of(result.verdict),
+                     status_of(result) == Status::pass ? "" : "not ", found.empty() ? "" : ": ", found);
 }
 
-std::string subject(const Result& result) {
+std::string what_was_tested(const Result& result) {
   const Scenario& scenario = result.scenario;
   std::string text =
-      scenario.is_worker() ? "Jobs" : scenario.request().method + " " + scenario.request().path;
+      scenario.is_worker() ? "Jobs from a queue" : scenario.request().method + " " + scenario.request().path;
   if (scenario.protocol != Protocol::http) text += " over " + name_of(scenario.protocol);
-  const JudgedDrill* history = telling_drill(result);
-  if (!history && !result.drills.empty()) history = &result.drills.front();
-  if (history && !history->listener.empty()) text += " on " + history->listener;
+  const JudgedDrill* drill = key_drill(result);
+  if (!drill && !result.drills.empty()) drill = &result.drills.front();
+  if (drill && !drill->listener.empty()) text += " on " + drill->listener;
   if (scenario.via == Via::nginx) text += ", through nginx";
   if (scenario.platform != "process") text += ", platform " + scenario.platform;
   if (scenario.repeat > 1) text += fmt::format(", {} repeats", scenario.repeat);
   return text;
 }
 
-std::string tally(const Run& run) {
+std::string totals(const Run& run) {
   std::string text = run.interrupted
                          ? fmt::format("by SIG{} after {}", name_of(*run.interrupted), show(run.took))
                          : "in " + show(run.took);
   if (run.scenarios.size() == 1 && run.scenarios[0].scenario.expect)
-    return text + ": " + gist(run.scenarios[0]);
+    return text + ": " + short_result(run.scenarios[0]);
   if (run.scenarios.size() < 2) return text;
   std::vector<std::string> parts;
   for (const auto& [counted, said] :
-       {std::pair(Standing::pass, "passed"), std::pair(Standing::fail, "failed"),
-        std::pair(Standing::inconclusive, "inconclusive"), std::pair(Standing::error, "could not run")}) {
+       {std::pair(Status::pass, "passed"), std::pair(Status::fail, "failed"),
+        std::pair(Status::inconclusive, "inconclusive"), std::pair(Status::error, "could not run")}) {
     const auto count =
-        std::ranges::count(run.scenarios, counted, [](const Result& each) { return standing(each); });
+        std::ranges::count(run.scenarios, counted, [](const Result& each) { return status_of(each); });
     if (count > 0) parts.push_back(fmt::format("{} {}", count, said));
   }
   return fmt::format("{}: {}", text, fmt::join(parts, ", "));
@@ -101,7 +140,7 @@ std::string title(const Finding& finding) {
   return name_of(finding.id) + (finding.severity == Severity::warning ? " (warning)" : "");
 }
 
-std::vector<std::string> account(const Result& result, const Finding& finding) {
+std::vector<std::string> details_of(const Result& result, const Finding& finding) {
   std::vector<std::string> paragraphs = finding.evidence;
   if (result.scenario.repeat > 1)
     paragraphs.push_back(
@@ -114,7 +153,7 @@ std::vector<std::string> account(const Result& result, const Finding& finding) {
   return paragraphs;
 }
 
-std::vector<std::string> remarks(const Result& result) {
+std::vector<std::string> remarks_on(const Result& result) {
   std::vector<std::string> paragraphs;
   if (!result.error.empty()) paragraphs.push_back("Error: " + result.error);
   if (!result.reason.empty() && result.reason != result.error) paragraphs.push_back(result.reason);

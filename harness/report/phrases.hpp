@@ -13,42 +13,46 @@ namespace stopdrill {
 /// `+12 ms`, `-1.5 s`
 std::string offset(Duration since_signal);
 
-/// `exit 0`, `died of SIGTERM`, `killed`
+/// `exit 0`, `exited on SIGTERM`, `killed`
 std::string ending(const Exit& exit);
 
-/// `ok`, `-`, `warn`, `FAIL`
+/// `handler`, with whatever tells it from the scenario's other drills: `handler INT at 50 ms`.
+std::string label_of(const Scenario& scenario, const DrillSpec& spec);
+
+/// What a drill tests the target with: `requests in their handlers`.
+std::string situation_of(DrillName name);
+
+/// The same, with what else the label says: `requests in their handlers, held for longer`.
+std::string explanation_of(const DrillSpec& spec);
+
+/// `ok`, `no proof`, `warn`, `FAIL`
 std::string_view word_for(Mark mark);
 
-enum class Standing { pass, fail, inconclusive, error, interrupted, compared };
+enum class Status { pass, fail, inconclusive, error, interrupted, compared };
 
-/// What the scenario or run means for the gate.
-Standing standing(const Result& result);
-Standing standing(const Run& run);
-/// What a comparison shows: the verdict before `expect`, or an error.
-Standing observed_standing(const Result& result);
+/// The verdict after `expect`, or what prevented one.
+Status status_of(const Result& result);
+Status status_of(const Run& run);
 
 /// `PASS`, `FAIL`, `INCONCLUSIVE`, `ERROR`
-std::string_view word_for(Standing standing);
-
-/// Whether there is nothing for the user to act on.
-bool is_settled(const Result& result);
+std::string_view word_for(Status status);
 
 /// `dropped, crashed`, or `fail, as expected: dropped`.
-std::string gist(const Result& result);
+std::string short_result(const Result& result);
 
 /// `GET /slow on 127.0.0.1:8080, through nginx`
-std::string subject(const Result& result);
+std::string what_was_tested(const Result& result);
 
-/// What follows the run's standing: `in 1.2 s: 8 passed, 1 failed`.
-std::string tally(const Run& run);
+/// What follows the run's status: `in 1.2 s: 8 passed, 1 failed`.
+std::string totals(const Run& run);
 
 /// `dropped`, `slow-exit (warning)`
 std::string title(const Finding& finding);
 
 /// A finding's evidence, how often it showed, its cause and its fix: a paragraph each.
-std::vector<std::string> account(const Result& result, const Finding& finding);
+std::vector<std::string> details_of(const Result& result, const Finding& finding);
 
 /// The error, the reason for the verdict, what `expect` missed, and the notes: a paragraph each.
-std::vector<std::string> remarks(const Result& result);
+std::vector<std::string> remarks_on(const Result& result);
 
 }  // namespace stopdrill

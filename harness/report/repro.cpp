@@ -4,10 +4,10 @@
 
 #include "proxy/nginx_config.hpp"
 #include "report/command.hpp"
+#include "report/curl_plan.hpp"
 #include "report/formats.hpp"
 #include "report/layout.hpp"
 #include "report/phrases.hpp"
-#include "report/reenactment.hpp"
 #include "text/pattern.hpp"
 #include "text/shell_command.hpp"
 
@@ -19,11 +19,11 @@ tmp=$(mktemp -d) || exit
 trap ': >"$tmp/ended"; {stop_nginx}wait; rm -rf "$tmp"' EXIT
 trap 'exit 130' INT TERM HUP
 
-ask() {{ curl -gsS --noproxy '*' -o /dev/null{headers} "$@"; }}
+http() {{ curl -gsS --noproxy '*' -o /dev/null{headers} "$@"; }}
 running() {{ [ ! -e "$tmp/ended" ]; }}
 send() {{ running && echo "sending SIG$1" && kill -s "$1" "$(cat "$tmp/pid")"; }}
 starting() {{
-  case $(ask -m 5 -w '%{{http_code}}' {ready} 2>/dev/null) in {statuses} esac
+  case $(http -m 5 -w '%{{http_code}}' {ready} 2>/dev/null) in {statuses} esac
 }}
 within() {{ # Waits up to $1 tenths of a second while $2 holds.
   left=$1
@@ -33,7 +33,7 @@ within() {{ # Waits up to $1 tenths of a second while $2 holds.
   done
 }}
 
-ask -m 2 {ready} 2>/dev/null
+http -m 2 {ready} 2>/dev/null
 [ $? -eq 7 ] || {{ echo "something else is listening there: see port= in $0" >&2; exit 2; }}
 {setup}
 {{
@@ -93,26 +93,24 @@ struct Endpoint {
 };
 
 /// The line that sends the request in the background.
-std::string request(const Scenario& scenario, const Reenactment& plan, const std::string& url, Shell& shell) {
+std::string send_command(const Request& request, const CurlPlan& plan, const std::string& url, Shell& shell) {
   // On standard error curl writes a byte at a time, which would mix with what the shell says of the target.
-  const std::string ask =
-      fmt::format("ask --stderr - -w 'HTTP status %{{http_code}}\\n' {}",
-                  scenario.request().method == "HEAD" ? "-I" : "-X " + shell.word(scenario.request().method));
-  const std::string body = scenario.request().data_file.empty()
-                               ? "printf %s " + shell.word(scenario.request().data.value_or("xx"))
-                               : "cat -- " + shell.word(scenario.request().data_file);
-  if (plan.work->hold != HoldKind::body)
-    return scenario.request().data ? fmt::format("    {} | {} --data-binary @- {} &\n", body, ask, url)
-                                   : fmt::format("    {} {} &\n", ask, url);
+  const std::string send = fmt::format("http --stderr - -w 'HTTP status %{{http_code}}\\n' {}",
+                                       request.method == "HEAD" ? "-I" : "-X " + shell.word(request.method));
+  const std::string body = request.data_file.empty() ? "printf %s " + shell.word(request.data.value_or("xx"))
+                                                     : "cat -- " + shell.word(request.data_file);
+  if (plan.work->withheld() != Withheld::body)
+    return request.data ? fmt::format("    {} | {} --data-binary @- {} &\n", body, send, url)
+                        : fmt::format("    {} {} &\n", send, url);
   const auto is_type = [](const std::string& header) { return boost::istarts_with(header, "content-type:"); };
-  const bool typed = !scenario.request().data || std::ranges::any_of(scenario.request().headers, is_type);
+  const bool typed = !request.data || std::ranges::any_of(request.headers, is_type);
   return fmt::format(R"sh(    # Holding back the body keeps the request in flight.
     body() {{ {}; }}
     {{ body | head -c 1; {}; body | tail -c +2; }} |
       {} -T - -H "Content-Length: $(body | wc -c)" \
         -H Transfer-Encoding: -H Expect: {}{} &
 )sh",
-                     body, sleep_for(plan.hold), ask,
+                     body, sleep_for(plan.hold), send,
                      typed ? "" : "-H 'Content-Type: application/x-www-form-urlencoded' ", url);
 }
 
@@ -124,14 +122,15 @@ std::vector<std::string> hook_command(const std::string& hook) {
   });
 }
 
-std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& shell) {
+std::string with_curl(const Scenario& scenario, const CurlPlan& plan, Shell& shell) {
   const Program& target = scenario.target;
-  const Endpoint endpoint(scenario, plan.history->listener);
+  const Request& request = scenario.request(plan.work ? plan.work->request : 0);
+  const Endpoint endpoint(scenario, plan.drill->listener);
   const bool proxied = scenario.via == Via::nginx && plan.work;
   const std::string front = "127.0.0.1:{port1}";
 
   std::string headers, environment = "env PORT=\"$port\"", setup;
-  for (const std::string& header : scenario.request().headers) headers += " -H " + shell.word(header);
+  for (const std::string& header : request.headers) headers += " -H " + shell.word(header);
   for (const auto& [name, value] : target.env)
     environment += " " + shell.word(fmt::format("{}={}", name, value));
   if (!target.cwd.empty()) setup += "cd " + shell.word(target.cwd) + " || exit\n";
@@ -143,13 +142,13 @@ std::string with_curl(const Scenario& scenario, const Reenactment& plan, Shell& 
     setup += fmt::format(nginx, shell.word(nginx_config(scenario, nginx_setup)));
   }
 
-  std::string steps = "    send " + name_of(plan.history->signal) + "\n";
+  std::string steps = "    send " + name_of(plan.drill->signal) + "\n";
   if (plan.work) {
-    const std::string url = proxied ? shell.word("http://" + front + scenario.request().path)
-                                    : endpoint.url(scenario.request().path, shell);
-    const std::string ask = request(scenario, plan, url, shell);
+    const std::string url =
+        proxied ? shell.word("http://" + front + request.path) : endpoint.url(request.path, shell);
+    const std::string send = send_command(request, plan, url, shell);
     const std::string pause = "    " + sleep_for(std::chrono::abs(plan.start)) + "\n";
-    steps = plan.start < 0s ? ask + pause + steps : steps + pause + ask;
+    steps = plan.start < 0s ? send + pause + steps : steps + pause + send;
   }
   const char* ready_statuses = scenario.last_ready_status() < 300 ? "2*) false ;;" : "[23]*) false ;;";
   using fmt::arg;
@@ -179,11 +178,11 @@ std::string repro_script(const Run& run, const std::string& home) {
   const Result* result = first_failure(run);
   if (!result) return "#!/bin/sh\necho 'No scenario failed, so there is nothing to reproduce.'\n";
 
-  const auto plan = needs_its_files(result->scenario) ? std::nullopt : reenactment_of(*result);
+  const auto plan = needs_its_files(result->scenario) ? std::nullopt : curl_plan_for(*result);
   Shell shell{.resolves = plan.has_value()};
   const std::string body =
       plan ? with_curl(result->scenario, *plan, shell)
-           : "echo 'curl alone cannot make this state, so this runs stopdrill.' >&2\nexec " +
+           : "echo 'curl alone cannot reproduce this failure, so this runs stopdrill.' >&2\nexec " +
                  stopdrill_command(result->scenario, shell);
   std::string script = "#!/bin/sh\n" + comment("Reproduces: " + result->scenario.name);
   for (const Finding& finding : result->findings) script += comment(title(finding) + ": " + finding.message);

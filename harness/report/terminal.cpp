@@ -1,11 +1,7 @@
-#include "report/terminal.hpp"
-
-#include <set>
-
 #include "report/comparison.hpp"
-#include "report/digest.hpp"
 #include "report/formats.hpp"
 #include "report/phrases.hpp"
+#include "report/selection.hpp"
 #include "report/timeline.hpp"
 #include "text/printable.hpp"
 
@@ -14,69 +10,59 @@ namespace {
 
 constexpr std::size_t longest_log_line = 300;
 
-Ink ink_of(Mark mark) {
-  return mark == Mark::fail   ? Ink::red
-         : mark == Mark::warn ? Ink::yellow
-         : mark == Mark::ok   ? Ink::green
-                              : Ink::dim;
+Style style_of(Mark mark) {
+  constexpr std::array styles{Style::green, Style::dim, Style::yellow, Style::red};
+  return styles.at(static_cast<std::size_t>(mark));
 }
 
-Ink ink_of(Standing standing) {
-  if (standing == Standing::compared) return Ink::bold;
-  if (standing == Standing::fail || standing == Standing::error) return Ink::red;
-  return standing == Standing::pass ? Ink::green : Ink::yellow;
+Style style_of(Status status) {
+  if (status == Status::compared) return Style::bold;
+  if (status == Status::fail || status == Status::error) return Style::red;
+  return status == Status::pass ? Style::green : Style::yellow;
 }
 
-std::string coloured(Standing standing, Pen pen) { return pen(ink_of(standing), word_for(standing)); }
+std::string coloured(Status status, Painter paint) { return paint(style_of(status), word_for(status)); }
 
-std::string drills(const Result& result, Pen pen) {
-  const std::vector<DrillRow> rows = drill_rows(result);
-  std::size_t width = 9;
-  for (const DrillRow& row : rows) width = std::max(width, row.label.size());
+std::string drill_list(const std::vector<DrillRow>& rows, Painter paint) {
+  std::size_t label_width = 0, mark_width = 0;
+  for (const DrillRow& row : rows) {
+    label_width = std::max(label_width, row.label.size() + 2);
+    mark_width = std::max(mark_width, word_for(row.drill->mark).size() + 2);
+  }
+  const std::size_t indent = 2 + label_width + mark_width;
   std::string text;
   for (const DrillRow& row : rows) {
-    const Mark mark = row.worst->mark;
-    const std::string lead =
-        "  " + padded(row.label, width + 2) + padded(pen(ink_of(mark), word_for(mark)), 6);
-    text += wrapped(lead, row.summary(), width_of(lead));
+    const std::string mark = paint(style_of(row.drill->mark), word_for(row.drill->mark));
+    text += wrapped("  " + padded(row.label, label_width) + padded(mark, mark_width),
+                    "With " + explanation_of(*row.drill) + ":", indent);
+    text += wrapped(padded("", indent), row.summary, indent);
   }
   return text;
 }
 
-std::string findings(const Result& result, Pen pen) {
-  std::string text;
-  std::set<const JudgedDrill*> drawn;
-  const auto draw = [&](const JudgedDrill* history) {
-    if (!history || !drawn.insert(history).second) return;
-    if (const std::string lines = timeline(*history, window_of({history}), pen); !lines.empty())
-      text += "\n" + lines;
-  };
-  draw(telling_drill(result));
+std::string section_text(const Result& result, bool verbose, Painter paint) {
+  const Section section = section_of(result, verbose);
+  std::string text = wrapped("", result.scenario.name, 2);
+  text = paint(Style::bold, text.substr(0, text.size() - 1)) + "\n";
+  if (!result.drills.empty()) text += wrapped("", what_was_tested(result), 2);
+
   for (const Finding& finding : result.findings) {
-    const bool error = finding.severity == Severity::error;
-    if (error) draw(witness_of(result, finding));
-    text += "\n" + wrapped(pen(error ? Ink::red : Ink::yellow, title(finding)) + ": ", finding.message, 4);
-    for (const std::string& paragraph : account(result, finding)) text += wrapped("  ", paragraph, 4);
+    const Style style = finding.severity == Severity::error ? Style::red : Style::yellow;
+    text += "\n" + wrapped(paint(style, title(finding)) + ": ", finding.message, 4);
+    for (const std::string& paragraph : details_of(result, finding)) text += wrapped("  ", paragraph, 4);
   }
-  return text;
-}
+  if (!section.remarks.empty()) text += "\n";
+  for (const std::string& paragraph : section.remarks) text += wrapped("", paragraph, 2);
+  if (!section.rows.empty()) text += "\n" + drill_list(section.rows, paint);
+  for (const JudgedDrill* drill : section.timelines)
+    text += "\n" + text_timeline(*drill, range_of({drill}), paint);
 
-std::string closing(const Result& result, Pen pen) {
-  std::string text;
-  for (const std::string& paragraph : remarks(result)) text += wrapped("", paragraph, 2);
-  if (!text.empty()) text.insert(0, "\n");
   const std::vector<std::string> lines = last_lines(result);
   if (!lines.empty()) text += "\nIts last output:\n";
-  // Not wrapped: the shape of a stack trace is part of its meaning.
+  // Not wrapped, so that a stack trace keeps its shape.
   for (const std::string& line : lines)
-    text += pen(Ink::dim, "  │ ") + clipped(printable(line), longest_log_line) + "\n";
+    text += paint(Style::dim, "  │ ") + clipped(printable(line), longest_log_line) + "\n";
   return text;
-}
-
-std::string heading(const Result& result, Pen pen) {
-  std::string name = wrapped("", result.scenario.name, 2);
-  name.pop_back();
-  return pen(Ink::bold, name) + "\n" + (result.drills.empty() ? "" : wrapped("", subject(result), 2) + "\n");
 }
 
 /// Rows named by their commands differ only after the words that they share.
@@ -88,7 +74,7 @@ void drop_shared_words(decltype(Comparison::rows)& rows) {
   }
 }
 
-std::string table(const Run& run, Pen pen) {
+std::string comparison_table(const Run& run, Painter paint) {
   const Comparison comparison = compare_targets(run);
   auto rows = comparison.rows;
   drop_shared_words(rows);
@@ -112,12 +98,13 @@ std::string table(const Run& run, Pen pen) {
     const bool headings = index == 0;
     if (stacked && !headings) text += wrapped("", row[0][0], 2);
     if (stacked) row[0].clear();
-    if (!headings) row[1][0] = pen(ink_of(observed_standing(run.scenarios[index - 1])), row[1][0]);
+    std::string& verdict = row[Comparison::verdict_column][0];
+    if (!headings) verdict = paint(style_of(status_of(run.scenarios[index - 1])), verdict);
     for (std::size_t at = 0; at < std::ranges::max(row, {}, &Comparison::Cell::size).size(); ++at) {
       std::string line;
       for (std::size_t column = 0; column < widths.size(); ++column)
         line += padded(at < row[column].size() ? row[column][at] : "", widths[column]);
-      text += pen(headings ? Ink::bold : Ink::plain, line.erase(line.find_last_not_of(' ') + 1)) + "\n";
+      text += paint(headings ? Style::bold : Style::plain, line.erase(line.find_last_not_of(' ') + 1)) + "\n";
     }
   }
   return text + "\n" + wrapped("", comparison.legend, 0) + "\n" + wrapped("", comparison.best, 0);
@@ -125,26 +112,21 @@ std::string table(const Run& run, Pen pen) {
 
 }  // namespace
 
-std::string scenario_line(const std::string& name, const Result& result, Pen pen) {
-  const std::string more = gist(result), lead = padded(coloured(standing(result), pen) + " ", 6);
-  return wrapped(lead, name + (more.empty() ? "" : " — " + more), 6);
+std::string scenario_line(const Result& result, Painter paint) {
+  const std::string more = short_result(result), lead = padded(coloured(status_of(result), paint) + " ", 6);
+  return wrapped(lead, result.scenario.name + (more.empty() ? "" : " — " + more), 6);
 }
 
-std::string terminal_rest(const Run& run, std::size_t listed, Pen pen) {
+std::string terminal_report(const Run& run, bool verbose, Painter paint, std::size_t listed) {
   const bool several = run.scenarios.size() > 1;
   std::string text;
   for (std::size_t i = listed; several && i < run.scenarios.size(); ++i)
-    text += scenario_line(run.scenarios[i].scenario.name, run.scenarios[i], pen);
-  for (const Result& result : run.scenarios) {
-    const bool measured = run.comparison && result.error.empty() && result.verdict != Verdict::inconclusive;
-    if (measured || (several && is_settled(result))) continue;
-    text += (several ? "\n" : "") + heading(result, pen) + drills(result, pen) + findings(result, pen) +
-            closing(result, pen);
-  }
-  if (run.comparison) text += "\n" + table(run, pen);
-  return text + "\n" + wrapped(coloured(standing(run), pen) + " ", tally(run), 2);
+    text += scenario_line(run.scenarios[i], paint);
+  for (const Result& result : run.scenarios)
+    if (has_section(run, result, verbose))
+      text += (several ? "\n" : "") + section_text(result, verbose, paint);
+  if (run.comparison) text += "\n" + comparison_table(run, paint);
+  return text + "\n" + wrapped(coloured(status_of(run), paint) + " ", totals(run), 2);
 }
-
-std::string terminal_report(const Run& run, bool colour) { return terminal_rest(run, 0, Pen{colour}); }
 
 }  // namespace stopdrill

@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Sandbox, "requests that were sent before the signal and reset i
   const std::string gunicorn = " --path /slow -- gunicorn --workers 2 --bind 127.0.0.1:{port} wsgi:app";
   check_all({
       {gunicorn, fail, "backlog-reset", {"before SIGTERM"}},
-      {"--platform kubernetes --lag 500ms --pre-stop 3s" + gunicorn,
+      {"--verbose --platform kubernetes --lag 500ms --pre-stop 3s" + gunicorn,
        pass,
        "",
        {"because of stopdrill's test traffic"}},
@@ -89,7 +89,7 @@ TEST_CASE_METHOD(Sandbox, "so does one that was idle at the signal") {
        {R"(any(scenario.drills[] | select(.longer).requests[]; .reused and .outcome == "completed"))"}},
       {left_open + "pool=refuses error=500", fail, "wrong-response", {"idle connection"}},
       // This is how Tomcat closes its idle connections.
-      {left_open + "pool=refuses error=hang-up",
+      {"--verbose " + left_open + "pool=refuses error=hang-up",
        pass,
        "(no-close-notice)",
        {"just as the listener or the connection closed"}},

@@ -13,11 +13,12 @@ namespace stopdrill::test {
 namespace {
 
 std::string plain_report(const Run& run) { return terminal_report(run, false); }
+std::string short_markdown(const Run& run) { return markdown_report(run, false); }
 
 const std::pair<std::string, std::string (*)(const Run&)> formats[] = {{"txt", plain_report},
                                                                        {"json", json_report},
                                                                        {"xml", junit_report},
-                                                                       {"md", markdown_report},
+                                                                       {"md", short_markdown},
                                                                        {"html", html_report}};
 
 }  // namespace
@@ -90,7 +91,7 @@ TEST_CASE("hostile text is inert") {
   CHECK_FALSE(has(html_report(run), "<script"));
   CHECK(Scratch().run(junit_report(run), "xmllint --noout file").empty());
 
-  std::istringstream markdown(markdown_report(run));
+  std::istringstream markdown(markdown_report(run, true));
   std::string fence;
   for (std::string line; std::getline(markdown, line);) {
     if (fence.empty() && line.starts_with("```"))
@@ -107,7 +108,8 @@ TEST_CASE("the terminal report fits 80 columns, and colour changes nothing else"
   Run long_names = comparison();
   long_names.scenarios[0].scenario.name = "node --enable-source-maps dist/server.js --config production.json";
   for (const Run& run : {gate(), long_names}) {
-    std::istringstream plain(terminal_report(run, false)), coloured(terminal_report(run, true));
+    std::istringstream plain(terminal_report(run, true)),
+        coloured(terminal_report(run, true, {.colour = true}));
     CHECK(has(coloured.str(), "\x1b[3"));
     for (std::string line, other; std::getline(plain, line) && std::getline(coloured, other);) {
       CHECK(width_of(line) <= 80);

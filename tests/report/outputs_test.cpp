@@ -85,7 +85,7 @@ TEST_CASE("a report that cannot be finished keeps the old file and does not lose
   CHECK(has(error, "--json"));
   CHECK(has(error, "No space left"));
   CHECK(contents_of(folder / "json") == "old");
-  CHECK(contents_of(folder / "md") == markdown_report(run));
+  CHECK(contents_of(folder / "md") == markdown_report(run, false));
   CHECK(folder.entries() == 2);
 }
 

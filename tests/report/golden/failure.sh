@@ -9,11 +9,11 @@ tmp=$(mktemp -d) || exit
 trap ': >"$tmp/ended"; wait; rm -rf "$tmp"' EXIT
 trap 'exit 130' INT TERM HUP
 
-ask() { curl -gsS --noproxy '*' -o /dev/null "$@"; }
+http() { curl -gsS --noproxy '*' -o /dev/null "$@"; }
 running() { [ ! -e "$tmp/ended" ]; }
 send() { running && echo "sending SIG$1" && kill -s "$1" "$(cat "$tmp/pid")"; }
 starting() {
-  case $(ask -m 5 -w '%{http_code}' "http://127.0.0.1:${port}/" 2>/dev/null) in 000 | 50[234]) ;; *) false ;; esac
+  case $(http -m 5 -w '%{http_code}' "http://127.0.0.1:${port}/" 2>/dev/null) in 000 | 50[234]) ;; *) false ;; esac
 }
 within() { # Waits up to $1 tenths of a second while $2 holds.
   left=$1
@@ -23,12 +23,12 @@ within() { # Waits up to $1 tenths of a second while $2 holds.
   done
 }
 
-ask -m 2 "http://127.0.0.1:${port}/" 2>/dev/null
+http -m 2 "http://127.0.0.1:${port}/" 2>/dev/null
 [ $? -eq 7 ] || { echo "something else is listening there: see port= in $0" >&2; exit 2; }
 
 {
   if within 300 starting && running; then
-    ask --stderr - -w 'HTTP status %{http_code}\n' -X GET "http://127.0.0.1:${port}/slow?ms=300" &
+    http --stderr - -w 'HTTP status %{http_code}\n' -X GET "http://127.0.0.1:${port}/slow?ms=300" &
     sleep 0.15
     send TERM
     within 100 running

@@ -13,14 +13,14 @@ More: `stopdrill explain dropped`
 </failure>
     </testcase>
     <system-out>GET /slow?ms=300 on 127.0.0.1:8080
-quiet: ok: exited 0 after 2 ms
-handler: FAIL: 3 in flight: 3 empty reply (curl 52)
 dropped: 3 of 3 requests that the server had read got no response.
 It closed its listener 1 ms after SIGTERM, and died of SIGTERM after 1 ms.
 Behind nginx each of these is a 502.
 Cause (C++): It has no handler for the signal.
 Fix: Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` return by itself.
 More: `stopdrill explain dropped`
+quiet: ok. With no work in flight: exited 0 after 2 ms
+handler: FAIL. With requests in their handlers: 3 in flight: 3 empty reply (curl 52)
 </system-out>
     <system-err>listening on 127.0.0.1:8080
 </system-err>

@@ -5,9 +5,9 @@
     <testcase classname="drain" name="quiet" time="0.402"/>
     <testcase classname="drain" name="handler" time="0.680"/>
     <system-out>GET /slow?ms=300 on 127.0.0.1:8080
-quiet: ok: exited 0 after 2 ms
-handler: ok: 3 in flight: all completed
 It has shown a drain of 270 ms.
+quiet: ok. With no work in flight: exited 0 after 2 ms
+handler: ok. With requests in their handlers: 3 in flight: all completed
 </system-out>
     <system-err></system-err>
   </testsuite>
@@ -17,14 +17,14 @@ It has shown a drain of 270 ms.
     <testcase classname="abrupt" name="handler" time="0.401"/>
     <testcase classname="abrupt" name="expect" time="0.000"/>
     <system-out>GET /slow?ms=300 on 127.0.0.1:8080
-quiet: ok: exited 0 after 2 ms
-handler: FAIL: 3 in flight: 3 empty reply (curl 52)
 dropped: 3 of 3 requests that the server had read got no response.
 It closed its listener 1 ms after SIGTERM, and died of SIGTERM after 1 ms.
 Behind nginx each of these is a 502.
 Cause (C++): It has no handler for the signal.
 Fix: Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` return by itself.
 More: `stopdrill explain dropped`
+quiet: ok. With no work in flight: exited 0 after 2 ms
+handler: FAIL. With requests in their handlers: 3 in flight: 3 empty reply (curl 52)
 </system-out>
     <system-err>listening on 127.0.0.1:8080
 </system-err>
@@ -39,10 +39,10 @@ Not as expected: the verdict was pass, not fail.
 </failure>
     </testcase>
     <system-out>GET /slow?ms=300 on 127.0.0.1:8080
-quiet: ok: exited 0 after 2 ms
-handler: ok: 3 in flight: all completed
 It has shown a drain of 270 ms.
 Not as expected: the verdict was pass, not fail.
+quiet: ok. With no work in flight: exited 0 after 2 ms
+handler: ok. With requests in their handlers: 3 in flight: all completed
 </system-out>
     <system-err></system-err>
   </testsuite>
@@ -55,9 +55,9 @@ Not as expected: the verdict was pass, not fail.
 </error>
     </testcase>
     <system-out>GET /slow?ms=300 on 127.0.0.1:8080
-quiet: ok: exited 0 after 2 ms
-handler: -: nothing in flight
 No request outlived the signal. Give a slower route with --path.
+quiet: ok. With no work in flight: exited 0 after 2 ms
+handler: no proof. With requests in their handlers: nothing in flight
 </system-out>
     <system-err></system-err>
   </testsuite>
