@@ -2,24 +2,24 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "advice/pages.hpp"
 #include "cli/commands.hpp"
-#include "judge/catalogue_pages.hpp"
 #include "report/destination.hpp"
 #include "report/layout.hpp"
 
 namespace stopdrill {
 
 int explain(const std::string& topic) {
-  using enum Block::Kind;
+  using enum PageBlock::Kind;
   const Page page = topic.empty() ? index_page() : topic_page(topic);
   const Painter paint{takes_colour(STDOUT_FILENO)};
   std::size_t labels = 0;
-  for (const Block& block : page)
+  for (const PageBlock& block : page)
     if (block.kind == item) labels = std::max(labels, block.label.size() + 4);
 
   std::string text;
   for (const auto& [kind, words, label] : page) {
-    // The index is a list to scan; advice is read an item at a time.
+    // The index is a compact list. Elsewhere a blank line separates the items.
     if (!text.empty() && (kind != item || !topic.empty())) text += '\n';
     if (kind == heading) text += paint(Style::bold, words) + '\n';
     if (kind == paragraph) text += wrapped("", words, 0);

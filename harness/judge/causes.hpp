@@ -4,8 +4,8 @@
 
 namespace stopdrill {
 
-/// Gives a finding its cause and fix. A cause is named only if the histories show it; otherwise the text says
-/// that it is not established, and lists the candidates.
+/// Gives a finding its cause and its fix. A cause is named only if the histories show it. Otherwise the text
+/// says that it is not established, and lists the candidates.
 void diagnose(const Result& result, Finding& finding);
 
 }  // namespace stopdrill

@@ -2,41 +2,30 @@
 
 #include <span>
 
-#include "judge/causes_clues.hpp"
+#include "judge/causes_facts.hpp"
 
-// Each rule knows one cause, and names it only if the clues show it.
+// Each rule knows one kind of cause, and names it only if the facts show it.
 namespace stopdrill {
 
-struct Cause {
-  std::string text;
-  std::string fix;                   ///< Empty for the catalogue's.
-  Runtime whose = Runtime::unknown;  ///< Set if `fix` is for one runtime only.
-};
+/// The names of the sections in advice/causes/ that describe a cause; empty if a rule does not apply. An
+/// empty name is skipped, so that a rule can add a section only in some cases.
+using Cause = std::vector<std::string>;
 
-using CauseRule = std::optional<Cause> (*)(const Clues&);
+using CauseRule = Cause (*)(const FindingFacts&);
 
-/// The catalogue's advice on `id` for the program that is running.
-const Advice& advice_for(const Clues& clues, FindingId id);
-
-/// A cause that has the same fix as the finding `id`.
-Cause fixed_like(const Clues& clues, FindingId id, std::string text);
-
-/// What is known, followed by the catalogue's candidates for the reason.
-Cause with_candidates(const Clues& clues, const std::string& known);
-
-/// Adds to the fix how this program does it, if we know that.
-Cause with_setting(const Clues& clues, std::string_view KnownProgram::*setting, Cause cause);
-
-/// A cause whose fix is to end the endless streams.
-Cause end_the_streams(const Clues& clues, std::string text);
-
-// In each list, and from list to list, the first rule that names a cause wins.
+// The first rule that names a cause wins. The lists are tried in this order.
 
 /// Which signal came, when, and to which process.
 std::span<const CauseRule> signal_rules();
-/// What delayed the exit, or made it abnormal.
+/// What delayed the exit, made it abnormal, or was left behind.
 std::span<const CauseRule> exit_rules();
-/// How the target lost its work.
+/// How a target that got the signal, and was not killed, lost its work.
 std::span<const CauseRule> loss_rules();
+
+/// A cause whose fix is to end the endless streams.
+Cause with_fix_for_streams(const FindingFacts& facts, const std::string& name);
+
+/// Sets the finding's `cause`, `fix` and `runtime`.
+void write_cause(const FindingFacts& facts, const Cause& cause, Finding& finding);
 
 }  // namespace stopdrill

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "judge/catalogue.hpp"
+#include "advice/catalogue.hpp"
 #include "judge/phrases.hpp"
 #include "judge/proof.hpp"
 #include "judge/second_tries.hpp"

@@ -122,6 +122,43 @@ TEST_CASE("a drain deadline is told from a fixed wait by the exit with no work")
   CHECK_THAT(cause(2ms, gives_up(2s).with(in_flight().answered(1999ms))), !Contains("own drain deadline"));
 }
 
+TEST_CASE("the time that a busy machine adds does not change the cause") {
+  const auto cause = [](const Story& idle, const Story& story) {
+    return finding_in({}, {running(idle, {node}), running(story, {node})}, dropped).cause;
+  };
+  // stopdrill was watching, but got no processor between the signal and the exit.
+  const auto dies_late = [](Story story) {
+    return story.at(0ms, EventKind::listener_open).dies(Signal::term, 200ms);
+  };
+
+  SECTION("a slow death is not a drain") {
+    const Story idle = logging(quiet().dies(Signal::term, 2ms), 1ms, "shutting down");
+    CHECK_THAT(cause(idle, dies_late(abrupt())), Contains("does have a handler"));
+    CHECK_THAT(cause(idle, dies_late(abrupt()).asleep(190ms)), Contains("although it kept running"));
+  }
+  SECTION("a slow death is not a handler") {
+    CHECK_THAT(cause(dies_late(quiet()), dies_late(abrupt())), Contains("not established"));
+    CHECK_THAT(cause(dies_late(quiet()).asleep(190ms), dies_late(abrupt()).asleep(190ms)),
+               Contains("does not die at once"));
+  }
+  SECTION("a slow exit is not a deadline") {
+    const Story idle = slow_quiet().exits(0, 2ms);
+    CHECK_THAT(cause(idle, gives_up(400ms).awake(390ms)), Contains("did not wait"));
+    CHECK_THAT(cause(idle, gives_up(400ms).asleep(390ms)), Contains("own drain deadline"));
+    CHECK_THAT(cause(idle, gives_up(2s).awake(1990ms)), Contains("own drain deadline"));
+  }
+  SECTION("a slow exit does not hide a fixed wait") {
+    CHECK_THAT(cause(slow_quiet().exits(0, 1300ms).asleep(990ms), gives_up(1s).asleep(990ms)),
+               Contains("fixed time"));
+  }
+}
+
+TEST_CASE("a placeholder in the target's command stays as it is") {
+  const std::vector<Process> tree{{1, "sh {server}", Runtime::shell}, {7, "/app/{signal}{0}"}};
+  CHECK_THAT(in_container(handler().deaf(), tree, killed),
+             Contains("(`sh {server}`)") && Contains("on to `{signal}{0}`") && Contains("/app/{signal}{0}"));
+}
+
 TEST_CASE("a handler that fails at its usual time has not met a deadline") {
   const Story fails = handler().with(in_flight().answered(270ms, 500), 8);
   CHECK_THAT(finding_in({}, {quiet(), fails, control()}, wrong_response).cause, Contains("usual time"));
@@ -208,9 +245,10 @@ TEST_CASE("a program's fast stop is blamed only for that signal") {
 }
 
 TEST_CASE("a queue worker's slow exit is not taken for a timer") {
-  Result result{{.enqueue = "add {job}"}};
+  Result result;
   for (const Story& story : {quiet().exits(0, 700ms), Story(DrillName::jobs).exits(0, 700ms)})
     result.drills.push_back({story.history()});
+  result.drills[1].enqueued = {"1"};
   result.drills[1].tree = {{7, "python3 -m celery worker", Runtime::python, true}};
   result.drills[1].requests.push_back({{Outcome::interrupted, true}, in_flight().dropped(700ms).work()});
   Finding finding{.id = job_interrupted, .drill_index = 1};

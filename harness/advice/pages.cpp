@@ -1,0 +1,104 @@
+#include "advice/pages.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "advice/catalogue.hpp"
+#include "advice/embedded_files.hpp"
+#include "history/runtime_name.hpp"
+#include "scenario/choice.hpp"
+
+namespace stopdrill {
+namespace {
+
+using enum PageBlock::Kind;
+
+struct ExampleServer {
+  Runtime runtime;
+  const char* language;  ///< As Markdown names it.
+  const char* path;
+};
+
+constexpr ExampleServer example_servers[] = {{Runtime::go, "go", "fixes/server.go"},
+                                             {Runtime::node, "js", "fixes/server.js"},
+                                             {Runtime::python, "python", "fixes/server.py"}};
+
+void add_finding(Page& page, FindingId id) {
+  const FindingEntry& finding = entry(id);
+  page.push_back({heading, name_of(id)});
+  page.push_back({paragraph, fmt::format("{} Severity: {}.", finding.meaning, name_of(finding.severity))});
+  page.push_back({paragraph, finding.explanation});
+  for (const auto& [runtime, each] : finding.advice) {
+    const bool has_own_cause =
+        runtime == Runtime::unknown || each.cause != advice(id, Runtime::unknown).cause;
+    page.push_back({item, has_own_cause ? fmt::format("{} Fix: {}", each.cause, each.fix) : each.fix,
+                    std::string(runtime_name(runtime))});
+  }
+}
+
+void add_symptom(Page& page, const Symptom& symptom) {
+  page.push_back({heading, symptom.title});
+  page.push_back({paragraph, fmt::format("{} See `{}`.", symptom.meaning, name_of(symptom.finding))});
+}
+
+void add_servers(Page& page) {
+  for (const ExampleServer& server : example_servers) {
+    page.push_back({heading, fmt::format("A complete server that drains: {}", runtime_name(server.runtime))});
+    page.push_back({code, std::string(embedded_file(server.path)), server.language});
+  }
+}
+
+}  // namespace
+
+Page index_page() {
+  Page page;
+  for (const Severity severity : {Severity::error, Severity::warning}) {
+    page.push_back({heading, severity == Severity::error ? "Errors" : "Warnings"});
+    for (const auto& [id, name] : names<FindingId>())
+      if (entry(id).severity == severity) page.push_back({item, entry(id).meaning, name});
+  }
+  page.push_back({heading, "Symptoms"});
+  for (const Symptom& symptom : read_symptoms())
+    page.push_back({item, symptom.title, std::to_string(symptom.number)});
+  page.push_back({paragraph, "For causes and fixes: `stopdrill explain dropped`, `stopdrill explain 502`."});
+  return page;
+}
+
+Page topic_page(const std::string& topic) {
+  const std::vector<Symptom> symptoms = read_symptoms();
+  Words topics = words_of<FindingId>();
+  const std::size_t findings = topics.size();
+  for (const Symptom& symptom : symptoms) topics.push_back(std::to_string(symptom.number));
+  const std::size_t index = choose(topic, topics, "topic");
+
+  Page page;
+  if (index >= findings) add_symptom(page, symptoms[index - findings]);
+  const FindingId id = index < findings ? static_cast<FindingId>(index) : symptoms[index - findings].finding;
+  add_finding(page, id);
+  if (entry(id).shows_servers) add_servers(page);
+  return page;
+}
+
+std::string findings_manual() {
+  std::string text(embedded_file("manual.md"));
+  Page page;
+  for (const auto& [id, name] : names<FindingId>()) {
+    text +=
+        fmt::format("| [`{0}`](#{0}) | {1} | {2} |\n", name, name_of(entry(id).severity), entry(id).meaning);
+    add_finding(page, id);
+  }
+  for (const Symptom& symptom : read_symptoms()) add_symptom(page, symptom);
+  add_servers(page);
+
+  PageBlock::Kind last = heading;
+  for (const auto& [kind, words, label] : page) {
+    if (std::exchange(last, kind) != item || kind != item) text += '\n';
+    if (kind == heading) text += "## ";
+    if (kind == item) text += fmt::format("- **{}:** ", label);
+    text += kind == code ? fmt::format("```{}\n{}```\n", label, words) : words + '\n';
+  }
+  return text;
+}
+
+}  // namespace stopdrill

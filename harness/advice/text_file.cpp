@@ -1,0 +1,95 @@
+#include "advice/text_file.hpp"
+
+#include <fmt/format.h>
+
+#include <iterator>
+#include <set>
+#include <sstream>
+
+#include "advice/embedded_files.hpp"
+#include "text/placeholders.hpp"
+
+namespace stopdrill {
+namespace {
+
+std::vector<std::string> split_words(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+}  // namespace
+
+std::string TextSection::get(std::string_view key) const {
+  const auto found = values.find(key);
+  return found == values.end() ? "" : found->second;
+}
+
+std::string TextSection::require(std::string_view key) const {
+  if (!values.contains(key)) throw error(fmt::format("`{}` is missing", key));
+  return get(key);
+}
+
+std::vector<std::string> TextSection::words(std::string_view key) const { return split_words(get(key)); }
+
+bool TextSection::is_set(std::string_view key) const {
+  if (values.contains(key) && get(key) != "yes") throw error(fmt::format("`{}` can only be `yes`", key));
+  return values.contains(key);
+}
+
+void TextSection::allow_only(std::initializer_list<std::string_view> keys) const {
+  for (const auto& [key, value] : values)
+    if (std::ranges::count(keys, key) == 0) throw error("unknown key `" + key + "`");
+}
+
+Error TextSection::error(const std::string& problem) const { return cannot_run(location + ": " + problem); }
+
+TextFile parse_text_file(std::string_view path, std::string_view text) {
+  TextFile file{{fmt::format("advice/{}:1", path)}};
+  TextSection* section = &file.top;
+  std::string* value = nullptr;  // The one that an indented line would continue.
+  std::set<std::string> names;
+  std::istringstream lines{std::string(text)};
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    const TextSection here{fmt::format("advice/{}:{}", path, ++number)};
+    line.erase(line.find_last_not_of(" \t\r") + 1);
+    const std::size_t colon = line.find(": ");
+    if (line.empty() || line.starts_with('#')) {
+      value = nullptr;
+    } else if (line.starts_with(' ') && value) {
+      value->append(line, line.find_first_not_of(' ') - 1);
+    } else if (line.starts_with('[') && line.ends_with(']')) {
+      section = &file.sections.emplace_back(here);
+      section->names = split_words(line.substr(1, line.size() - 2));
+      if (section->names.empty()) throw here.error("the section has no name");
+      for (const std::string& name : section->names)
+        if (!names.insert(name).second) throw here.error("`" + name + "` has a section already");
+      value = nullptr;
+    } else if (colon != std::string::npos && line.find(' ') > colon) {
+      const auto [added, is_new] = section->values.emplace(line.substr(0, colon), line.substr(colon + 2));
+      if (!is_new) throw here.error("`" + added->first + "` is given twice");
+      value = &added->second;
+    } else {
+      throw here.error("expected `key: value` or `[name]`");
+    }
+  }
+  return file;
+}
+
+TextFile read_text_file(std::string_view path) {
+  static const TextSection shared = parse_text_file("shared.txt", embedded_file("shared.txt")).top;
+  TextFile file = parse_text_file(path, embedded_file(path));
+  const auto shared_text = [&](std::string_view name) -> std::optional<std::string> {
+    if (file.top.values.contains(name)) return file.top.get(name);
+    if (shared.values.contains(name)) return shared.get(name);
+    return std::nullopt;
+  };
+  const auto fill = [&](TextSection& section) {
+    for (auto& [key, value] : section.values) value = fill_placeholders(value, shared_text);
+  };
+  fill(file.top);
+  std::ranges::for_each(file.sections, fill);
+  return file;
+}
+
+}  // namespace stopdrill

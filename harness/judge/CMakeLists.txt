@@ -1,2 +1,0 @@
-include(../embed.cmake)
-embed(judge fixes/server.go fixes/server.js fixes/server.py)
