@@ -12,6 +12,11 @@ void initialize() { [[maybe_unused]] static const CURLcode once = curl_global_in
 
 }  // namespace
 
+bool libcurl_uses_openssl() {
+  static const char* const library = (initialize(), curl_version_info(CURLVERSION_NOW)->ssl_version);
+  return library && std::string_view(library).starts_with("OpenSSL/3.");
+}
+
 Easy::Easy() : handle_((initialize(), curl_easy_init())) {
   if (!handle_) throw std::bad_alloc();
   set(CURLOPT_NOSIGNAL, 1L);
@@ -34,18 +39,36 @@ void Easy::add_header(const std::string& line) {
   set(CURLOPT_HTTPHEADER, headers_);
 }
 
+void Easy::receive_body(std::function<void(std::string_view)> sink) {
+  body_sink_ = std::move(sink);
+  const curl_write_callback write = [](char* data, std::size_t, std::size_t size, void* self) {
+    Easy& easy = *static_cast<Easy*>(self);
+    return easy.guard_.run([&] { easy.body_sink_({data, size}); }) ? size : 0;
+  };
+  set(CURLOPT_WRITEFUNCTION, write);
+  set(CURLOPT_WRITEDATA, this);
+}
+
+CURLcode Easy::perform() {
+  const CURLcode code = curl_easy_perform(handle_);
+  guard_.rethrow();
+  return code;
+}
+
 Transfers::Transfers(Loop& loop)
     : loop_(loop),
       multi_((initialize(), curl_multi_init())),
       timer_(loop, [this] { act(CURL_SOCKET_TIMEOUT, 0); }) {
   if (!multi_) fail_to("start libcurl");
   const curl_socket_callback on_socket = [](CURL*, curl_socket_t fd, int what, void* self, void*) {
-    static_cast<Transfers*>(self)->watch(fd, what);
+    auto& transfers = *static_cast<Transfers*>(self);
+    transfers.guard_.run([&] { transfers.watch(fd, what); });
     return 0;
   };
   const curl_multi_timer_callback on_timer = [](CURLM*, long milliseconds, void* self) {
-    Timer& timer = static_cast<Transfers*>(self)->timer_;
-    milliseconds < 0 ? timer.clear() : timer.set(std::chrono::milliseconds(milliseconds));
+    auto& transfers = *static_cast<Transfers*>(self);
+    const std::chrono::milliseconds wait(milliseconds);
+    transfers.guard_.run([&] { wait < 0s ? transfers.timer_.clear() : transfers.timer_.set(wait); });
     return 0;
   };
   curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, on_socket);
@@ -57,11 +80,11 @@ Transfers::Transfers(Loop& loop)
 Transfers::~Transfers() { curl_multi_cleanup(multi_); }
 
 void Transfers::add(Easy& easy, std::function<void(CURLcode)> done) {
-  running_.emplace(easy.get(), std::move(done));
+  running_.try_emplace(easy.get(), &easy, std::move(done));
   curl_multi_add_handle(multi_, easy.get());
 }
 
-void Transfers::remove(Easy& easy) {
+void Transfers::remove(Easy& easy) noexcept {
   if (running_.erase(easy.get())) curl_multi_remove_handle(multi_, easy.get());
 }
 
@@ -81,11 +104,14 @@ void Transfers::watch(int fd, int what) {
 void Transfers::act(int fd, int events) {
   int count = 0;
   curl_multi_socket_action(multi_, fd, events, &count);
+  guard_.rethrow();
   while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
     const CURLcode code = message->data.result;
     auto ended = running_.extract(message->easy_handle);
     curl_multi_remove_handle(multi_, ended.key());
-    ended.mapped()(code);
+    auto& [easy, done] = ended.mapped();
+    easy->guard_.rethrow();
+    done(code);
   }
 }
 

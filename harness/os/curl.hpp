@@ -7,11 +7,16 @@
 #include <string>
 #include <unordered_map>
 
+#include "os/callback_guard.hpp"
 #include "os/loop.hpp"
 
 namespace stopdrill {
 
+/// Whether libcurl's TLS library is the OpenSSL 3 that we link too, so that we can configure it.
+bool libcurl_uses_openssl();
+
 /// An easy handle and its header list. It ignores proxy variables, which would divert even 127.0.0.1.
+/// An exception from a callback ends the transfer, and comes out of `perform` or of the loop that drives it.
 class Easy {
  public:
   Easy();
@@ -26,6 +31,14 @@ class Easy {
   void add_header(const std::string& line);
   /// Connects to `HOST:PORT`, whatever the URL names.
   void connect_to(const std::string& address);
+  void receive_body(std::function<void(std::string_view)> sink);
+  /// For the body of any other callback. Returns false if `work` threw; the callback must then fail.
+  template <class Work>
+  bool guard(Work&& work) noexcept {
+    return guard_.run(work);
+  }
+  /// Runs the transfer to its end, without a loop.
+  CURLcode perform();
 
   template <class Value = long>
   Value info(CURLINFO what) const {
@@ -36,7 +49,11 @@ class Easy {
   CURL* get() const { return handle_; }
 
  private:
+  friend class Transfers;
+
   CURL* handle_;
+  CallbackGuard guard_;
+  std::function<void(std::string_view)> body_sink_;
   curl_slist* headers_ = nullptr;
   curl_slist* routes_ = nullptr;
 };
@@ -50,18 +67,19 @@ class Transfers {
 
   /// The transfer has been removed when `done` is called.
   void add(Easy& easy, std::function<void(CURLcode)> done);
-  void remove(Easy& easy);
-  std::size_t size() const { return running_.size(); }
+  /// Does nothing for a transfer that has ended.
+  void remove(Easy& easy) noexcept;
 
  private:
   void watch(int fd, int what);
   void act(int fd, int events);
 
   Loop& loop_;
+  CallbackGuard guard_;
   CURLM* multi_;
   Timer timer_;
   std::unordered_map<int, Watch> watches_;
-  std::unordered_map<CURL*, std::function<void(CURLcode)>> running_;
+  std::unordered_map<CURL*, std::pair<Easy*, std::function<void(CURLcode)>>> running_;
 };
 
 }  // namespace stopdrill

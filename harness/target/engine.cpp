@@ -36,7 +36,7 @@ CURLcode perform(Easy& easy, std::chrono::seconds patience) {
   easy.set(CURLOPT_XFERINFOFUNCTION, progress);
   easy.set(CURLOPT_NOPROGRESS, 0L);
   easy.set(CURLOPT_TIMEOUT, static_cast<long>(patience.count()));
-  return curl_easy_perform(easy.get());
+  return easy.perform();
 }
 
 /// The address and the certificates' folder, found in the order that the docker command uses.
@@ -121,12 +121,7 @@ void Engine::prepare(Easy& easy, const char* method, const std::string& path, co
     easy.add_header("Content-Type: application/json");
     easy.set(CURLOPT_COPYPOSTFIELDS, body);
   }
-  const curl_write_callback write = [](char* data, std::size_t, std::size_t size, void* to) {
-    (*static_cast<Sink*>(to))({data, size});
-    return size;
-  };
-  easy.set(CURLOPT_WRITEFUNCTION, write);
-  easy.set(CURLOPT_WRITEDATA, &sink);
+  easy.receive_body(std::ref(sink));
 }
 
 Engine::Reply Engine::call(const char* method, const std::string& path, const std::string& body) const {

@@ -5,18 +5,21 @@
 #include <random>
 
 #include "text/placeholders.hpp"
+#include "traffic/connection.hpp"
 
 namespace stopdrill {
 
-namespace {
-
-std::pair<std::string, std::string> split_header(const std::string& line) {
-  const auto colon = line.find(':');
-  return {line.substr(0, colon),
-          line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size()))};
+std::pair<std::string, std::string> split_header(std::string_view line) {
+  const std::size_t colon = std::min(line.find(':'), line.size());
+  return {std::string(line.substr(0, colon)),
+          std::string(line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size())))};
 }
 
-}  // namespace
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
 
 std::string fresh_number() {
   // Nine digits fit a 32-bit column, and match any pattern for an id.
@@ -31,6 +34,11 @@ const std::string* HttpRequest::header(std::string_view name) const {
   return nullptr;
 }
 
+bool HttpRequest::header_has(std::string_view name, std::string_view word) const {
+  const std::string* value = header(name);
+  return value && lower(*value).find(word) != std::string::npos;
+}
+
 std::unique_ptr<Client> Client::open(const Setup& setup) {
   switch (setup.route.protocol) {
     case Protocol::h2:
@@ -40,7 +48,7 @@ std::unique_ptr<Client> Client::open(const Setup& setup) {
     case Protocol::websocket:
       return open_websocket(setup);
     default:
-      return open_http(setup);
+      return open_http1(setup);
   }
 }
 
@@ -49,22 +57,31 @@ Client::Client(const Setup& setup)
       recorder(setup.recorder),
       scenario(setup.scenario),
       route(setup.route),
-      certificates{setup.fill(scenario.cacert), setup.fill(scenario.cert),
-                   setup.fill(scenario.key.empty() ? scenario.cert : scenario.key)},
-      request_{scenario.request().method, setup.fill(scenario.request().path)} {
-  for (const std::string& header : scenario.request().headers)
-    request_.headers.push_back(split_header(setup.fill(header)));
-  if (scenario.request().data) {
-    request_.body = std::make_shared<std::string>(setup.fill(*scenario.request().data));
-    numbered_body_ = request_.body->find("{n}") != std::string::npos;
+      tls_(setup.fill(scenario.cacert), setup.fill(scenario.cert), setup.fill(scenario.key)) {
+  for (const Request& given : scenario.requests) {
+    auto& [request, has_number_in_body, expected_body] = prepared_.emplace_back();
+    request = {given.method, setup.fill(given.path), "localhost", "localhost"};
+    for (const std::string& header : given.headers)
+      request.headers.push_back(split_header(setup.fill(header)));
+    if (const std::string* host = request.header("Host"); host && !host->empty() && !host->starts_with('['))
+      request.server_name = host->substr(0, host->find(':'));
+    // A server's list of allowed hosts has `localhost` more often than any address.
+    if (!route.address.is_unix())
+      request.authority =
+          (route.tls ? request.server_name : "localhost") + ":" + std::to_string(route.address.port);
+    if (given.data) request.body = std::make_shared<std::string>(setup.fill(*given.data));
+    has_number_in_body = request.body && request.body->find("{n}") != std::string::npos;
+    if (!given.expect_body.empty()) expected_body.emplace(given.expect_body);
   }
-  if (!scenario.request().expect_body.empty()) expected_body.emplace(scenario.request().expect_body);
 }
 
-HttpRequest Client::request_for(const RequestOptions& ask) const {
+HttpRequest Client::request_for(const RequestOptions& options) const {
   const std::string number = fresh_number();
-  HttpRequest request = ask.probe ? HttpRequest{.path = *ask.probe, .headers = request_.headers} : request_;
-  for (const std::string& line : ask.headers) {
+  const Prepared& prepared = prepared_.at(options.request);
+  HttpRequest request = prepared.request;
+  if (options.probe)
+    request = {"GET", *options.probe, request.server_name, request.authority, request.headers};
+  for (const std::string& line : options.headers) {
     const auto header = split_header(line);
     std::erase_if(request.headers, [&](const auto& given) {
       return ::strcasecmp(given.first.c_str(), header.first.c_str()) == 0;
@@ -73,41 +90,33 @@ HttpRequest Client::request_for(const RequestOptions& ask) const {
   }
   request.path = fill_placeholder(request.path, "n", number);
   for (auto& [name, value] : request.headers) value = fill_placeholder(value, "n", number);
-  if (request.body && numbered_body_)
+  if (request.body && prepared.has_number_in_body)
     request.body = std::make_shared<std::string>(fill_placeholder(*request.body, "n", number));
 
   const auto unless_given = [&](const char* name, const std::string& value) {
     if (!request.header(name)) request.headers.emplace_back(name, value);
   };
   unless_given("User-Agent", "stopdrill");
-  if (is_call(ask)) {
+  if (is_call(options)) {
     unless_given("Content-Type", "application/grpc");
     unless_given("TE", "trailers");
     return request;
   }
-  unless_given("Accept", route.protocol == Protocol::sse && !ask.probe ? "text/event-stream" : "*/*");
-  if (ask.hold == HoldKind::body && (!request.body || request.body->empty())) {
-    // Something to withhold, and harmless to a route that parses it.
+  unless_given("Accept", route.protocol == Protocol::sse && !options.probe ? "text/event-stream" : "*/*");
+  if (traits_of(options.hold).withheld == Withheld::body && (!request.body || request.body->empty())) {
+    // The hold needs a body, and this one is harmless to a route that parses it.
     request.body = std::make_shared<std::string>("{}");
     unless_given("Content-Type", "");
   }
   // A WebSocket's data is a message, not a body.
   if (!request.body || route.protocol == Protocol::websocket) return request;
   unless_given("Content-Type", "application/x-www-form-urlencoded");
-  if (!request.header("Transfer-Encoding"))
-    unless_given("Content-Length", std::to_string(request.body->size()));
+  if (!request.is_chunked()) unless_given("Content-Length", std::to_string(request.body->size()));
   return request;
 }
 
-std::string Client::server_name() const {
-  const std::string* host = request_.header("Host");
-  return host && !host->empty() && !host->starts_with('[') ? host->substr(0, host->find(':')) : "localhost";
-}
-
-std::string Client::authority() const {
-  if (route.address.is_unix()) return "localhost";
-  // A list of allowed hosts has `localhost` more often than any address.
-  return (route.tls ? server_name() : "localhost") + ":" + std::to_string(route.address.port);
+void Client::secure(Connection& connection, const HttpRequest& request, std::string_view protocol) {
+  if (route.tls) connection.start_tls(tls_.new_session(request.server_name, protocol));
 }
 
 }  // namespace stopdrill

@@ -15,19 +15,25 @@ Connection::Connection(Loop& loop, Fd socket, Handlers handlers)
   watch_.emplace(loop, fd(), Watch::readable, [this](Watch::Events event) { on_ready(event); });
 }
 
-Connection::Connection(Loop& loop, Dialled dialled, Handlers handlers)
+Connection::Connection(Loop& loop, PendingSocket pending, Handlers handlers)
     : handlers_(std::move(handlers)),
-      socket_(std::move(dialled.socket)),
+      socket_(std::move(pending.socket)),
       state_(State::connecting),
-      refused_(dialled.refused) {
+      refused_(pending.refused) {
   watch_.emplace(loop, fd(), Watch::writable, [this](Watch::Events event) { on_ready(event); });
+}
+
+Connection::Connection(Loop& loop, Connection&& open, Handlers handlers)
+    : handlers_(std::move(handlers)),
+      socket_(std::move(open.socket_)),
+      tls_(std::exchange(open.tls_, nullptr)) {
+  open.close();
+  watch_.emplace(loop, fd(), Watch::readable, [this](Watch::Events event) { on_ready(event); });
 }
 
 Connection::~Connection() { close(); }
 
-void Connection::secure(Client& client, std::string_view protocol) {
-  tls_ = new_tls_session(client, fd(), protocol);
-}
+void Connection::start_tls(SSL* session) { SSL_set_fd(tls_ = session, fd()); }
 
 void Connection::close() {
   // A server may wait for close_notify before it lets the connection go.
@@ -39,25 +45,34 @@ void Connection::close() {
 }
 
 void Connection::send(std::string_view bytes) {
-  if (closed() || broken_) return;
-  out_.erase(0, std::exchange(out_sent_, 0)).append(bytes);
-  if (state_ == State::open) write();
-  update();
+  if (!bytes.empty()) send(std::make_shared<const std::string>(bytes));
+}
+
+void Connection::send(std::shared_ptr<const std::string> bytes) {
+  if (closed() || broken_ || bytes->empty()) return;
+  unsent_ += bytes->size();
+  queue_.push_back(std::move(bytes));
+  write();
+}
+
+void Connection::withhold(std::size_t count) {
+  withheld_ = count;
+  write();
 }
 
 void Connection::send_end() {
-  ending_ = true;
-  send("");
+  sends_end_ = true;
+  write();
 }
 
 void Connection::pause(bool paused) {
   paused_ = paused;
-  update();
+  watch();
 }
 
-void Connection::update() {
+void Connection::watch() {
   if (state_ == State::open && watch_)
-    watch_->want((paused_ || ended_ ? 0 : Watch::readable) | (unsent() ? Watch::writable : 0));
+    watch_->want((paused_ || peer_ended_ ? 0 : Watch::readable) | (flushed() ? 0 : Watch::writable));
 }
 
 void Connection::on_ready(Watch::Events event) {
@@ -66,23 +81,19 @@ void Connection::on_ready(Watch::Events event) {
     socklen_t size = sizeof error;
     ::getsockopt(fd(), SOL_SOCKET, SO_ERROR, &error, &size);
     if (refused_ || error) return end(error == ECONNRESET || error == EPIPE ? End::reset : End::refused);
-    state_ = tls_ ? State::shaking : State::open;
+    state_ = tls_ ? State::handshaking : State::open;
   }
-  if (state_ == State::shaking) {
-    shake();
+  if (state_ == State::handshaking) {
+    handshake();
     event = Watch::writable;
   }
   if (state_ != State::open) return;
-  if (event == Watch::readable) {
-    read();
-  } else {
-    write();
-    if (flushed() && handlers_.flushed) handlers_.flushed();
-  }
-  update();
+  if (event == Watch::readable) return read();
+  write();
+  if (flushed() && handlers_.flushed) handlers_.flushed();
 }
 
-void Connection::shake() {
+void Connection::handshake() {
   ERR_clear_error();
   const int error = SSL_get_error(tls_, SSL_connect(tls_));
   if (error == SSL_ERROR_NONE) {
@@ -102,7 +113,8 @@ void Connection::read() {
   errno = 0;
   const long size =
       tls_ ? SSL_read(tls_, buffer.data(), buffer.size()) : ::recv(fd(), buffer.data(), buffer.size(), 0);
-  if (size > 0) return handlers_.data({buffer.data(), static_cast<std::size_t>(size)});
+  if (size > 0 && handlers_.data) handlers_.data({buffer.data(), static_cast<std::size_t>(size)});
+  if (size > 0) return;
   const int error = tls_ ? SSL_get_error(tls_, static_cast<int>(size)) : 0;
   if (errno == EAGAIN || error == SSL_ERROR_WANT_READ) return;
   if (error == SSL_ERROR_SSL) failure_ = tls_failure(tls_);
@@ -110,27 +122,30 @@ void Connection::read() {
 }
 
 void Connection::write() {
-  while (unsent()) {
-    const char* next = out_.data() + out_sent_;
-    const int length = static_cast<int>(std::min<std::size_t>(unsent(), 1 << 20));
+  if (state_ != State::open) return;
+  while (!flushed()) {
+    const std::string_view next = std::string_view(*queue_.front()).substr(sent_of_first_);
+    const std::size_t length = std::min({next.size(), unsent_ - withheld_, std::size_t{1} << 20});
     errno = 0;
-    const long size =
-        tls_ ? SSL_write(tls_, next, length) : ::send(fd(), next, std::size_t(length), MSG_NOSIGNAL);
-    if (size <= 0 && errno == EAGAIN) return;
-    // What the peer sent before it went can still be read, so the end is left for `read` to find.
+    const long size = tls_ ? SSL_write(tls_, next.data(), static_cast<int>(length))
+                           : ::send(fd(), next.data(), length, MSG_NOSIGNAL);
+    if (size <= 0 && errno == EAGAIN) return watch();
+    // What the peer sent before it closed can still be read, so the end is left for `read` to find.
     broken_ = size <= 0;
-    out_sent_ += broken_ ? unsent() : static_cast<std::size_t>(size);
+    unsent_ -= broken_ ? unsent_ : static_cast<std::size_t>(size);
+    sent_of_first_ = size == std::ssize(next) ? 0 : sent_of_first_ + static_cast<std::size_t>(size);
+    if (size == std::ssize(next)) queue_.pop_front();
   }
-  if (ending_) ::shutdown(fd(), SHUT_WR);
+  if (sends_end_) ::shutdown(fd(), SHUT_WR);
+  watch();
 }
 
 void Connection::end(End how) {
-  ended_ = true;
-  if (how != End::closed) {
-    broken_ = true;
-    close();
-  }
-  handlers_.end(how);
+  peer_ended_ = true;
+  broken_ |= how != End::closed;
+  if (how != End::closed || !handlers_.end) close();
+  watch();
+  if (handlers_.end) handlers_.end(how);
 }
 
 }  // namespace stopdrill

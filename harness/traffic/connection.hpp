@@ -1,72 +1,82 @@
 #pragma once
 
+#include <list>
+#include <memory>
 #include <optional>
 
 #include "os/loop.hpp"
-#include "traffic/dialler.hpp"
+#include "traffic/dial.hpp"
 
 struct ssl_st;
 
 namespace stopdrill {
-
-class Client;
 
 /// A buffered connection, plain or TLS. Its callbacks may close it, but not destroy it.
 class Connection {
  public:
   enum class End { closed, reset, refused };
 
+  /// Each may be empty. With no `end`, it closes when the peer does.
   struct Handlers {
     std::function<void(std::string_view)> data;
     std::function<void(End)> end;   ///< Nothing more will be read. After `closed` it can still be written to.
-    std::function<void()> flushed;  ///< All that was given to `send` has gone to the kernel.
+    std::function<void()> flushed;  ///< All that may be sent has gone to the kernel.
   };
 
   /// Takes over an accepted socket.
   Connection(Loop& loop, Fd socket, Handlers handlers);
-  Connection(Loop& loop, Dialled dialled, Handlers handlers);
+  Connection(Loop& loop, PendingSocket pending, Handlers handlers);
+  /// Takes over an open connection that has nothing left to send, and leaves that object closed.
+  Connection(Loop& loop, Connection&& open, Handlers handlers);
   Connection(const Connection&) = delete;
   ~Connection();
 
-  /// Starts TLS with the client's certificates, offering one ALPN protocol. Call it before the loop runs.
-  void secure(Client& client, std::string_view protocol);
+  /// Takes over a TLS session. Call it before the loop runs.
+  void start_tls(ssl_st* session);
 
   void send(std::string_view bytes);
+  /// Sends them without a copy.
+  void send(std::shared_ptr<const std::string> bytes);
+  /// The last `count` bytes given to `send`, before this call or after it, wait until the count is lowered.
+  void withhold(std::size_t count);
   /// Tells the peer that nothing follows what has been given.
   void send_end();
+  /// Stops reading, or goes on with it.
   void pause(bool paused);
   void close();
 
-  std::size_t unsent() const { return out_.size() - out_sent_; }
-  bool flushed() const { return state_ == State::open && unsent() == 0; }
+  std::size_t unsent() const { return unsent_; }
+  bool flushed() const { return state_ == State::open && unsent_ <= withheld_; }
   bool closed() const { return state_ == State::closed; }
   int fd() const { return socket_.get(); }
   /// Why TLS failed, if it did.
   const std::string& failure() const { return failure_; }
 
  private:
-  enum class State { connecting, shaking, open, closed };
+  enum class State { connecting, handshaking, open, closed };
 
   void on_ready(Watch::Events event);
-  void shake();
+  void handshake();
   void read();
   void write();
   void end(End how);
-  void update();
+  void watch();
 
   Handlers handlers_;
   Fd socket_;
   std::optional<Watch> watch_;
   ssl_st* tls_ = nullptr;
   State state_ = State::open;
-  std::string out_;
-  std::size_t out_sent_ = 0;
+  std::list<std::shared_ptr<const std::string>> queue_;
+  std::size_t sent_of_first_ = 0;
+  std::size_t unsent_ = 0;
+  std::size_t withheld_ = 0;
   std::string failure_;
   bool refused_ = false;
   bool paused_ = false;
-  bool ended_ = false;
-  bool ending_ = false;
-  bool broken_ = false;
+  bool peer_ended_ = false;
+  bool sends_end_ = false;
+  bool broken_ = false;  ///< Nothing more can be written.
 };
 
 }  // namespace stopdrill

@@ -1,4 +1,4 @@
-// libcurl could decode too, but only on its own path, and only by asking for an encoding itself.
+// libcurl could decode too, but only for the requests that it sends, and it would add an Accept-Encoding.
 #include "traffic/decoder.hpp"
 
 #define ZLIB_CONST
@@ -83,9 +83,10 @@ std::unique_ptr<Decoder> Decoder::of(std::string_view encoding) {
 
 void Decoder::add(std::string_view bytes, const Sink& sink) {
   std::array<unsigned char, 16384> buffer;
-  for (bool more = true; more && !over_;) {
+  for (bool more = true; more && !stopped_;) {
     const long size = step(bytes, buffer.data(), buffer.size());
-    over_ = size < 0 || !sink({reinterpret_cast<const char*>(buffer.data()), static_cast<std::size_t>(size)});
+    stopped_ =
+        size < 0 || !sink({reinterpret_cast<const char*>(buffer.data()), static_cast<std::size_t>(size)});
     more = !bytes.empty() || size == std::ssize(buffer);
   }
 }

@@ -6,10 +6,10 @@
 
 namespace stopdrill {
 
-/// Undoes a response's Content-Encoding, piece by piece. At bytes that it cannot decode it falls silent.
+/// Undoes a response's Content-Encoding, piece by piece. It stops at bytes that it cannot decode.
 class Decoder {
  public:
-  /// Takes decoded bytes, and says whether it wants more.
+  /// Takes decoded bytes, and returns whether it wants more.
   using Sink = std::function<bool(std::string_view)>;
 
   /// Null unless the encoding is gzip, deflate, br or zstd.
@@ -21,11 +21,11 @@ class Decoder {
   void add(std::string_view bytes, const Sink& sink);
 
  protected:
-  /// Takes from the front of `bytes`, and gives how much it wrote, or a negative number for bad input.
+  /// Takes from the front of `bytes`, and returns how much it wrote, or a negative number for bad input.
   virtual long step(std::string_view& bytes, unsigned char* out, std::size_t room) = 0;
 
  private:
-  bool over_ = false;
+  bool stopped_ = false;
 };
 
 }  // namespace stopdrill

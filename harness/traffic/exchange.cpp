@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "history/thresholds.hpp"
+#include "traffic/body_tokenizer.hpp"
 #include "traffic/client.hpp"
 #include "traffic/decoder.hpp"
-#include "traffic/words.hpp"
 
 namespace stopdrill {
 namespace {
@@ -15,12 +15,6 @@ namespace {
 constexpr std::size_t most_searched = 1 << 18;
 constexpr std::size_t most_of_probe = 4096;
 
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
-
 std::uint32_t digest(std::uint32_t so_far, std::string_view bytes) {
   return static_cast<std::uint32_t>(
       ::crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
@@ -28,17 +22,18 @@ std::uint32_t digest(std::uint32_t so_far, std::string_view bytes) {
 
 }  // namespace
 
-Exchange::Exchange(Client& client, RequestOptions ask) : client_(client), ask_(std::move(ask)) {
-  work.hold = ask_.hold;
+Exchange::Exchange(Client& client, RequestOptions options) : client_(client), options_(std::move(options)) {
+  work.hold = options_.hold;
+  work.request = options_.request;
   work.sent = client.recorder.now();
 }
 
 Exchange::~Exchange() = default;
 
 void Exchange::release() {
-  if (done_ || work.released || work.hold == HoldKind::none) return;
+  if (done_ || work.released || !is_held(work.hold)) return;
   work.released = client_.recorder.now();
-  send_rest();
+  end_hold();
 }
 
 void Exchange::abandon() { finish(Outcome::timeout, CURLE_OPERATION_TIMEDOUT); }
@@ -51,15 +46,14 @@ void Exchange::begin_response() {
   if (work.answered) return;
   work.answered = client_.recorder.now();
   // A server that has answered would wait long for the rest of the body, and seem slow to exit.
-  if (work.hold == HoldKind::body) release();
+  if (withheld() == Withheld::body) release();
 }
 
 void Exchange::take_header(std::string_view name, std::string_view value) {
   const std::string key = lower(name);
   if (key == "connection") work.close_notice |= lower(value).find("close") != std::string::npos;
   if (key == "content-type") work.event_stream = lower(value).find("text/event-stream") != std::string::npos;
-  if (key == "content-encoding")
-    decoder_ = Decoder::of(lower(value.substr(std::min(value.find_first_not_of(" \t"), value.size()))));
+  if (key == "content-encoding") decoder_ = Decoder::of(lower(value));
   if (key == proxy_header) proxy_note_ = value;
 }
 
@@ -68,9 +62,9 @@ void Exchange::take_body(std::string_view bytes) {
     decoder_->add(bytes, [this](std::string_view decoded) { return take_decoded(decoded); });
   else
     take_decoded(bytes);
-  while (prefixes.size() < ask_.prefixes.size() &&
-         ask_.prefixes[prefixes.size()] <= work.length + bytes.size()) {
-    const std::uint64_t length = ask_.prefixes[prefixes.size()];
+  while (prefixes.size() < options_.prefixes.size() &&
+         options_.prefixes[prefixes.size()] <= work.length + bytes.size()) {
+    const std::uint64_t length = options_.prefixes[prefixes.size()];
     prefixes.push_back({length, digest(work.digest, bytes.substr(0, length - work.length))});
   }
   work.digest = digest(work.digest, bytes);
@@ -78,38 +72,43 @@ void Exchange::take_body(std::string_view bytes) {
 }
 
 bool Exchange::take_decoded(std::string_view bytes) {
-  if (ask_.probe || client_.expected_body) {
-    body_ += bytes.substr(0, (ask_.probe ? most_of_probe : most_searched) - body_.size());
+  if (options_.probe || client_.expected_body(work.request)) {
+    body_ += bytes.substr(0, (options_.probe ? most_of_probe : most_searched) - body_.size());
   } else if (!client_.scenario.is_endless() && !client_.recorder.has_enough_tokens()) {
-    if (!words_) words_ = std::make_unique<BodyWords>();
-    words_->add(bytes);
+    if (!tokenizer_) tokenizer_ = std::make_unique<BodyTokenizer>();
+    tokenizer_->add(bytes);
   }
   return (decoded_ += bytes.size()) < threshold::most_body_bytes;
 }
 
 void Exchange::compare_body() {
-  const auto words = std::exchange(words_, nullptr);
-  if (client_.expected_body) {
-    work.body_matched = client_.expected_body->find(std::exchange(body_, {})).has_value();
+  const auto tokenizer = std::exchange(tokenizer_, nullptr);
+  if (const auto& expected = client_.expected_body(work.request)) {
+    work.body_matched = expected->find(std::exchange(body_, {})).has_value();
   } else if (work.ending == Outcome::completed && !client_.scenario.is_endless() &&
              !client_.recorder.has_enough_tokens()) {
-    BodyWords empty;
-    BodyWords& all = words ? *words : empty;
+    BodyTokenizer empty;
+    BodyTokenizer& all = tokenizer ? *tokenizer : empty;
     client_.recorder.note_tokens(work, all.finish());
     work.normalized_digest = all.normalized_digest();
   }
 }
 
-void Exchange::finish(Outcome wire, int curl) {
+void Exchange::finish(Outcome ending, int curl) {
   if (std::exchange(done_, true)) return;
   work.ended = client_.recorder.now();
-  work.ending = wire;
+  work.ending = ending;
   work.curl = curl;
   disconnect();
   decoder_.reset();
-  if (!ask_.probe) compare_body();
+  if (!options_.probe) compare_body();
   if (!work.read) work.read = work.answered;
-  if (ask_.on_done) ask_.on_done(*this);
+  if (options_.on_done) options_.on_done(*this);
+}
+
+void Exchange::fail(int curl, std::string detail) {
+  work.detail = std::move(detail);
+  finish(work.answered ? Outcome::truncated : Outcome::reset, curl);
 }
 
 void Exchange::lose(bool reset) {

@@ -13,38 +13,44 @@ constexpr std::int32_t window = 1 << 24;
 
 }  // namespace
 
-Http2Connection::Http2Connection(Client& client)
+template <class Work>
+int Http2Connection::guarded(void* self, Work work) {
+  auto& connection = *static_cast<Http2Connection*>(self);
+  return connection.guard_.run([&] { work(connection); }) ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
+}
+
+Http2Connection::Http2Connection(Client& client, const HttpRequest& first)
     : client_(client),
-      wire_(client.loop, dial(client.route.address),
-            {.data = [this](std::string_view bytes) { receive(bytes); },
-             .end = [this](Connection::End how) { on_end(how); }}),
-      flusher_(client.loop, [this] { flush(); }) {
-  if (client.route.tls) wire_.secure(client, "h2");
-  using Self = Http2Connection*;
+      connection_(client.loop, dial(client.route.address),
+                  {.data = [this](std::string_view bytes) { receive(bytes); },
+                   .end = [this](Connection::End how) { on_end(how); }}),
+      flush_timer_(client.loop, [this] { flush(); }) {
+  client.secure(connection_, first, "h2");
   using Byte = std::uint8_t;
   nghttp2_session_callbacks* on = nullptr;
   nghttp2_session_callbacks_new(&on);
   nghttp2_session_callbacks_set_on_frame_recv_callback(
       on, [](nghttp2_session*, const nghttp2_frame* frame, void* self) {
-        Self(self)->on_frame(*frame);
-        return 0;
+        return guarded(self, [&](Http2Connection& connection) { connection.on_frame(*frame); });
       });
   nghttp2_session_callbacks_set_on_header_callback(
       on, [](nghttp2_session*, const nghttp2_frame* frame, const Byte* name, std::size_t name_size,
              const Byte* value, std::size_t value_size, Byte, void* self) {
-        if (auto* stream = Self(self)->find(frame->hd.stream_id))
-          stream->on_header(text(name, name_size), text(value, value_size));
-        return 0;
+        return guarded(self, [&](Http2Connection& connection) {
+          if (auto* stream = connection.find(frame->hd.stream_id))
+            stream->on_header(text(name, name_size), text(value, value_size));
+        });
       });
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(
       on, [](nghttp2_session*, Byte, std::int32_t id, const Byte* data, std::size_t size, void* self) {
-        if (auto* stream = Self(self)->find(id)) stream->on_data(text(data, size));
-        return 0;
+        return guarded(self, [&](Http2Connection& connection) {
+          if (auto* stream = connection.find(id)) stream->on_data(text(data, size));
+        });
       });
   nghttp2_session_callbacks_set_on_stream_close_callback(
       on, [](nghttp2_session*, std::int32_t id, std::uint32_t error, void* self) {
-        Self(self)->closed_streams_.emplace_back(id, error);
-        return 0;
+        return guarded(
+            self, [&](Http2Connection& connection) { connection.closed_streams_.emplace_back(id, error); });
       });
   nghttp2_session* session = nullptr;
   nghttp2_session_client_new(&session, on, this);
@@ -54,7 +60,7 @@ Http2Connection::Http2Connection(Client& client)
   const std::array<nghttp2_settings_entry, 2> settings{
       {{NGHTTP2_SETTINGS_ENABLE_PUSH, 0}, {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, window}}};
   nghttp2_submit_settings(session, NGHTTP2_FLAG_NONE, settings.data(), settings.size());
-  ++asked_;
+  ++settings_sent_;
   nghttp2_session_set_local_window_size(session, NGHTTP2_FLAG_NONE, 0, window);
 }
 
@@ -66,7 +72,7 @@ Http2Stream* Http2Connection::find(int id) const {
 bool Http2Connection::has_room() const {
   const auto most =
       nghttp2_session_get_remote_settings(session_.get(), NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS);
-  return !wire_.closed() && !told_to_go_ && streams_.size() < std::min(most, 100U);
+  return !connection_.closed() && !got_goaway_ && streams_.size() < std::min(most, 100U);
 }
 
 int Http2Connection::open(Http2Stream& stream, const std::vector<nghttp2_nv>& headers, bool has_body) {
@@ -89,30 +95,35 @@ void Http2Connection::resume(int id) {
   flush_soon();
 }
 
-void Http2Connection::forget(int id) {
+void Http2Connection::forget(int id) noexcept {
   if (!streams_.erase(id)) return;
   if (nghttp2_session_find_stream(session_.get(), id))
     nghttp2_submit_rst_stream(session_.get(), NGHTTP2_FLAG_NONE, id, NGHTTP2_CANCEL);
-  flush_soon();
+  guard_.run([this] { flush_soon(); });
 }
 
-unsigned Http2Connection::next_receipt() {
-  wants_receipt_ = true;
+void Http2Connection::keep(bool kept) {
+  kept_ = kept;
+  if (!kept && is_idle()) close();
+}
+
+unsigned Http2Connection::request_ack() {
+  wants_ack_ = true;
   flush_soon();
-  return asked_ + 1;
+  return settings_sent_ + 1;
 }
 
 void Http2Connection::close() {
   nghttp2_session_terminate_session(session_.get(), NGHTTP2_NO_ERROR);
   send_queued();
-  wire_.close();
+  connection_.close();
 }
 
 void Http2Connection::on_frame(const nghttp2_frame& frame) {
   const auto& head = frame.hd;
-  if (head.type == NGHTTP2_SETTINGS && (head.flags & NGHTTP2_FLAG_ACK)) ++receipts_;
+  if (head.type == NGHTTP2_SETTINGS && (head.flags & NGHTTP2_FLAG_ACK)) ++acks_;
   if (head.type == NGHTTP2_GOAWAY) {
-    told_to_go_ = true;
+    got_goaway_ = true;
     if (client_.recorder.history.event(EventKind::signal)) client_.recorder.note_once(EventKind::goaway);
   }
   Http2Stream* stream = find(head.stream_id);
@@ -123,23 +134,24 @@ void Http2Connection::on_frame(const nghttp2_frame& frame) {
 
 void Http2Connection::receive(std::string_view bytes) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  if (nghttp2_session_mem_recv(session_.get(), data, bytes.size()) < 0) return on_end(Connection::End::reset);
-  flush();
+  const bool failed = nghttp2_session_mem_recv(session_.get(), data, bytes.size()) < 0;
+  guard_.rethrow();
+  failed ? on_end(Connection::End::reset) : flush();
 }
 
 void Http2Connection::flush() {
-  if (wire_.closed()) return;
+  if (connection_.closed()) return;
   send_queued();
-  if (std::exchange(wants_receipt_, false)) {
+  if (std::exchange(wants_ack_, false)) {
     // An empty SETTINGS frame is acknowledged in order, like a PING; gRPC servers hang up on a third PING.
     nghttp2_submit_settings(session_.get(), NGHTTP2_FLAG_NONE, nullptr, 0);
-    ++asked_;
+    ++settings_sent_;
     send_queued();
   }
   for (const auto& [id, error] : std::exchange(closed_streams_, {}))
     if (Http2Stream* stream = find(id)) stream->on_closed(error);
 
-  if (streams_.empty() && (told_to_go_ || !keep))
+  if (streams_.empty() && (got_goaway_ || !kept_))
     close();
   else if (!nghttp2_session_want_read(session_.get()) && !nghttp2_session_want_write(session_.get()))
     on_end(Connection::End::reset);
@@ -150,12 +162,13 @@ void Http2Connection::send_queued() {
   std::string frames;
   for (ssize_t size = 0; (size = nghttp2_session_mem_send(session_.get(), &bytes)) > 0;)
     frames += text(bytes, static_cast<std::size_t>(size));
-  wire_.send(frames);
+  guard_.rethrow();
+  connection_.send(frames);
 }
 
 void Http2Connection::on_end(Connection::End how) {
-  wire_.close();
-  for (const auto& [id, stream] : std::exchange(streams_, {})) stream->on_lost(how, wire_.failure());
+  connection_.close();
+  for (const auto& [id, stream] : std::exchange(streams_, {})) stream->on_lost(how, connection_.failure());
 }
 
 }  // namespace stopdrill

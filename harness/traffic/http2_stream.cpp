@@ -8,7 +8,7 @@
 namespace stopdrill {
 namespace {
 
-/// A gRPC message on the wire: not compressed, its length, its bytes.
+/// A gRPC message as it is sent: a zero for "not compressed", its length, and its bytes.
 std::shared_ptr<const std::string> framed(const std::string& message) {
   std::string bytes(1, '\0');
   for (const int shift : {24, 16, 8, 0}) bytes += static_cast<char>(message.size() >> shift);
@@ -21,7 +21,7 @@ Fields fields_of(const HttpRequest& request, const Client& client, bool is_call)
   const std::string* host = request.header("Host");
   Fields fields{{":method", is_call ? "POST" : request.method},
                 {":scheme", client.route.tls ? "https" : "http"},
-                {":authority", host ? *host : client.authority()},
+                {":authority", host ? *host : request.authority},
                 {":path", request.path.empty() ? "/grpc.health.v1.Health/Check" : request.path}};
   for (const auto& [name, value] : request.headers)
     if (!value.empty() && &value != host && &value != request.header("Connection"))
@@ -39,15 +39,18 @@ class Http2Client : public Client {
  public:
   explicit Http2Client(const Setup& setup) : Client(setup) {}
 
-  std::unique_ptr<Exchange> begin(const RequestOptions& ask) override {
+  std::unique_ptr<Exchange> begin(const RequestOptions& options) override {
     std::erase_if(connections_, [](const auto& connection) { return connection->is_closed(); });
-    if (!ask.reuse || connections_.empty() || !connections_.back()->has_room())
-      connections_.push_back(std::make_shared<Http2Connection>(*this));
-    connections_.back()->keep |= ask.keep;
-    return std::make_unique<Http2Stream>(*this, ask, connections_.back());
+    const HttpRequest request = request_for(options);
+    if (!options.reuse || !can_reuse())
+      connections_.push_back(std::make_shared<Http2Connection>(*this, request));
+    if (options.keep) connections_.back()->keep(true);
+    return std::make_unique<Http2Stream>(*this, options, request, connections_.back());
   }
 
-  bool can_hold(HoldKind hold) const override { return hold != HoldKind::head && hold != HoldKind::reader; }
+  bool can_hold(HoldKind hold) const override {
+    return traits_of(hold).withheld == Withheld::nothing || traits_of(hold).withheld == Withheld::body;
+  }
 
   int idle_connections() override {
     return static_cast<int>(
@@ -57,10 +60,7 @@ class Http2Client : public Client {
   bool can_reuse() override { return !connections_.empty() && connections_.back()->has_room(); }
 
   void hang_up() override {
-    for (const auto& connection : connections_) {
-      connection->keep = false;
-      if (connection->is_idle()) connection->close();
-    }
+    for (const auto& connection : connections_) connection->keep(false);
   }
 
  private:
@@ -73,10 +73,9 @@ std::unique_ptr<Client> open_http2(const Client::Setup& setup) {
   return std::make_unique<Http2Client>(setup);
 }
 
-Http2Stream::Http2Stream(Client& client, const RequestOptions& ask,
+Http2Stream::Http2Stream(Client& client, const RequestOptions& options, const HttpRequest& request,
                          std::shared_ptr<Http2Connection> connection)
-    : Exchange(client, ask), connection_(std::move(connection)), is_call_(client.is_call(ask)) {
-  const HttpRequest request = client.request_for(ask);
+    : Exchange(client, options), connection_(std::move(connection)), is_call_(client.is_call(options)) {
   sent_body_ = is_call_ ? framed(request.body ? *request.body : "") : request.body;
   work.reused = connection_->used();
 
@@ -90,10 +89,10 @@ Http2Stream::Http2Stream(Client& client, const RequestOptions& ask,
 
 std::size_t Http2Stream::sendable() const {
   if (!sent_body_) return 0;
-  return work.hold == HoldKind::body && !work.released ? sent_body_->size() / 2 : sent_body_->size();
+  return withheld() == Withheld::body ? sent_body_->size() / 2 : sent_body_->size();
 }
 
-ssize_t Http2Stream::write_body(std::uint8_t* buffer, std::size_t room, std::uint32_t* flags) {
+ssize_t Http2Stream::write_body(std::uint8_t* buffer, std::size_t room, std::uint32_t* flags) noexcept {
   const std::size_t size = std::min(room, sendable() - offset_);
   std::memcpy(buffer, sent_body_->data() + offset_, size);
   offset_ += size;
@@ -106,8 +105,8 @@ ssize_t Http2Stream::write_body(std::uint8_t* buffer, std::size_t room, std::uin
 
 bool Http2Stream::prove(Sockets* /*sockets*/) {
   if (work.answered) return true;
-  if (!receipt_ && offset_ >= sendable()) receipt_ = connection_->next_receipt();
-  return receipt_ && connection_->receipts() >= *receipt_;
+  if (!awaited_ack_ && offset_ >= sendable()) awaited_ack_ = connection_->request_ack();
+  return awaited_ack_ && connection_->acks() >= *awaited_ack_;
 }
 
 void Http2Stream::on_header(std::string_view name, std::string_view value) {
@@ -122,11 +121,11 @@ void Http2Stream::on_header(std::string_view name, std::string_view value) {
 }
 
 bool Http2Stream::is_answered() const {
-  return response_ended_ || (ask().close_after_head && work.length > 0);
+  return response_ended_ || (options().close_after_head && work.length > 0);
 }
 
 void Http2Stream::on_closed(std::uint32_t error) {
-  work.close_notice = connection_->told_to_go();
+  work.close_notice = connection_->got_goaway();
   if (is_answered()) {
     if (!is_call_ || work.grpc_status || work.status != 200 || !response_ended_)
       return finish(Outcome::completed, CURLE_OK);
@@ -138,8 +137,7 @@ void Http2Stream::on_closed(std::uint32_t error) {
     work.detail = "refused, or past GOAWAY: safe to retry";
     return refuse();
   }
-  work.detail = std::string("RST_STREAM ") + nghttp2_http2_strerror(error);
-  finish(work.answered ? Outcome::truncated : Outcome::reset, CURLE_HTTP2_STREAM);
+  fail(CURLE_HTTP2_STREAM, std::string("RST_STREAM ") + nghttp2_http2_strerror(error));
 }
 
 void Http2Stream::on_lost(Connection::End how, const std::string& why) {
@@ -147,7 +145,7 @@ void Http2Stream::on_lost(Connection::End how, const std::string& why) {
   how == Connection::End::refused ? refuse() : lose(how == Connection::End::reset);
 }
 
-void Http2Stream::send_rest() { connection_->resume(id_); }
+void Http2Stream::end_hold() { connection_->resume(id_); }
 
 void Http2Stream::disconnect() { connection_->forget(id_); }
 

@@ -6,7 +6,7 @@
 
 namespace stopdrill {
 
-/// Writes one drill's history, on its clock.
+/// Writes one drill's history. Its times count from the creation of this object.
 class Recorder {
  public:
   Time at(Instant instant) const { return std::chrono::duration_cast<Time>(instant - origin_); }

@@ -81,12 +81,12 @@ struct Relay::Link {
 };
 
 Relay::Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream,
-             Admits admits)
+             PeerFilter allows_peer)
     : loop_(loop),
       recorder_(recorder),
       name_(std::move(name)),
       upstream_(std::move(upstream)),
-      admits_(std::move(admits)),
+      allows_peer_(std::move(allows_peer)),
       listener_(listen_on({.host = host})),
       address_(Address::near_end(listener_.get())),
       watch_(loop, listener_.get(), Watch::readable, [this](auto) { accept(); }),
@@ -102,7 +102,7 @@ void Relay::accept() {
       ::accept4(listener_.get(), reinterpret_cast<sockaddr*>(&raw), &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket && errno == EMFILE) fail_to("relay another connection");
   if (!socket) return;
-  if (const std::string peer = Address::from(raw, size).host; peer == address_.host || admits_(peer))
+  if (const std::string peer = Address::from(raw, size).host; peer == address_.host || allows_peer_(peer))
     links_.emplace_back(*this, std::move(socket));
 }
 

@@ -9,15 +9,16 @@
 namespace stopdrill {
 
 /// A transparent TCP relay between the target and something that it depends on. It can hold the replies,
-/// and notes when the target hangs up on one.
+/// and records when the target closes a connection whose reply was held.
 class Relay {
  public:
-  /// Says whether a peer with this IP address may use the relay.
-  using Admits = std::function<bool(const std::string& host)>;
+  /// Returns whether a peer with this IP address may use the relay.
+  using PeerFilter = std::function<bool(const std::string& host)>;
 
-  /// Listens on a free port of `host`. It hangs up on peers from other addresses, unless it `admits` them.
+  /// Listens on a free port of `host`. A peer from another address is turned away unless `allows_peer` is
+  /// true.
   Relay(Loop& loop, Recorder& recorder, std::string name, const std::string& host, Address upstream,
-        Admits admits);
+        PeerFilter allows_peer);
   ~Relay();
 
   const Address& address() const { return address_; }
@@ -31,7 +32,7 @@ class Relay {
   /// Replies that come from now on pass at once, behind those that are still held.
   void stop_delaying() { delay_ = 0s; }
   bool holds_a_reply() const;
-  /// Whether the dependency has ever turned a connection down.
+  /// Whether the dependency has ever refused a connection.
   bool was_refused() const { return refused_; }
 
  private:
@@ -43,7 +44,7 @@ class Relay {
   Recorder& recorder_;
   std::string name_;
   Address upstream_;
-  Admits admits_;
+  PeerFilter allows_peer_;
   Fd listener_;
   Address address_;
   Watch watch_;

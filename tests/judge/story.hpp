@@ -1,7 +1,7 @@
 #pragma once
 
 #include "history/history.hpp"
-#include "traffic/words.hpp"
+#include "traffic/body_tokenizer.hpp"
 
 // Writes a history in a few lines. Every time is counted from the signal.
 namespace stopdrill::test {
@@ -47,7 +47,7 @@ class Request {
     return change([&](Work& work) {
       work.length = text.size();
       work.digest = prefix_of(text).digest;
-      BodyWords words;
+      BodyTokenizer words;
       words.add(text);
       work.adds = words.finish();
       work.normalized_digest = words.normalized_digest();

@@ -3,14 +3,14 @@
 
 #include "history/thresholds.hpp"
 #include "support/catch.hpp"
+#include "traffic/body_tokenizer.hpp"
 #include "traffic/decoder.hpp"
-#include "traffic/words.hpp"
 
 namespace stopdrill::test {
 namespace {
 
 std::pair<Tokens, std::uint32_t> words_of(std::string_view body, std::size_t piece) {
-  BodyWords words;
+  BodyTokenizer words;
   for (std::size_t at = 0; at < body.size(); at += piece) words.add(body.substr(at, piece));
   Tokens tokens = words.finish();
   return {tokens, words.normalized_digest()};

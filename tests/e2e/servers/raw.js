@@ -19,7 +19,18 @@ const answers = {
   "/short": [`${ok}Content-Length: 4\r\n\r\nab`, END],
   "/short-reset": [`${ok}Content-Length: 4\r\n\r\nab`, RESET],
   "/short-chunks": [`${chunked}2\r\nab\r\n`, END],
+  "/half-status": ["HTTP/1.1 2", END],
+  "/short-head": [`${ok}X-A: b\r\n`, END],
+  "/short-head-reset": [`${ok}X-A: b\r\n`, RESET],
+  "/only-hints": ["HTTP/1.1 103 Early Hints\r\n\r\n", END],
+  "/until-reset": ["HTTP/1.0 200 OK\r\n\r\nab", RESET],
+  "/not-http": ["SSH-2.0-OpenSSH"],
+  // These break the rules, and libcurl accepts them.
   "/bare-lines": ["HTTP/1.1 200 OK\nContent-Length: 2\n\nok"],
+  "/bare-chunks": [`${chunked}2 \nab\n0\n\n`],
+  "/no-reason": ["HTTP/1.1 200\r\nContent-Length: 2\r\n\r\nok"],
+  "/odd-headers": [`${ok}X (a): b\x01\r\nX-Long: ${"x".repeat(70000)}\r\nContent-Length: 2\r\n\r\nok`],
+  "/two-lengths": [`${ok}Content-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n`],
 };
 
 // It leaves out the port, which differs between instances.
@@ -30,7 +41,7 @@ function echo(request) {
 
 async function answer(socket, request) {
   const path = request.split(" ")[1];
-  for (const piece of path === "/echo" ? echo(request) : answers[path]) {
+  for (const piece of path.startsWith("/echo") ? echo(request) : answers[path]) {
     typeof piece === "string" ? socket.write(piece) : piece(socket);
     await new Promise((resolve) => setTimeout(resolve, 20));
   }

@@ -1,4 +1,4 @@
-#include "traffic/words.hpp"
+#include "traffic/body_tokenizer.hpp"
 
 #include <zlib.h>
 
@@ -32,7 +32,7 @@ std::uint32_t joined(std::size_t first, std::size_t second) {
 
 }  // namespace
 
-void BodyWords::add(std::string_view bytes) {
+void BodyTokenizer::add(std::string_view bytes) {
   bytes = bytes.substr(0, threshold::most_body_bytes - size_);
   size_ += bytes.size();
   for (const char c : bytes) {
@@ -40,51 +40,51 @@ void BodyWords::add(std::string_view bytes) {
       word_ += c;
       has_digit_ |= c >= '0' && c <= '9';
     } else {
-      if (c == ']' && last_mark_ == '[' && word_.empty()) keep(joined(previous_, c), false);
+      if (c == ']' && last_punctuation_ == '[' && word_.empty()) keep(joined(previous_, c), false);
       end_word();
-      plain_ += c;
-      if (c != ' ' && c != '\n') last_mark_ = c;
+      normalized_ += c;
+      if (c != ' ' && c != '\n') last_punctuation_ = c;
     }
   }
   flush();
 }
 
-void BodyWords::end_word() {
+void BodyTokenizer::end_word() {
   if (word_.empty()) return;
-  plain_ += has_digit_ ? std::string_view("0") : word_;
+  normalized_ += has_digit_ ? std::string_view("0") : word_;
   if (const std::uint32_t key = joined(previous_, ':');
-      last_mark_ == '"' && word_[0] == ':' && keep(key, false))
+      last_punctuation_ == '"' && word_[0] == ':' && keep(key, false))
     keys_ += key;
   // A lone colon or sign must not come between a key and its value.
   if (word_.size() > 1 || std::isalnum(static_cast<unsigned char>(word_[0]))) {
     const std::uint32_t hash = hash_of(word_);
-    ++words_;
+    ++word_count_;
     keep(joined(previous_, hash), has_digit_);
     if (!has_digit_) keep(previous_ = hash, false);
   }
   word_.clear();
   has_digit_ = false;
-  last_mark_ = 0;
+  last_punctuation_ = 0;
 }
 
-bool BodyWords::keep(std::uint32_t hash, bool has_digit) {
-  // 0 and 1 are the judge's own.
+bool BodyTokenizer::keep(std::uint32_t hash, bool has_digit) {
+  // The judge reserves the tokens 0 and 1.
   const Token token = std::max<Token>(hash << 1, 2) | static_cast<Token>(has_digit);
   return tokens_.size() < threshold::most_tokens && tokens_.insert(token).second;
 }
 
-void BodyWords::flush() {
-  wording_ = static_cast<std::uint32_t>(
-      ::crc32_z(wording_, reinterpret_cast<const Bytef*>(plain_.data()), plain_.size()));
-  plain_.clear();
+void BodyTokenizer::flush() {
+  digest_ = static_cast<std::uint32_t>(
+      ::crc32_z(digest_, reinterpret_cast<const Bytef*>(normalized_.data()), normalized_.size()));
+  normalized_.clear();
 }
 
-Tokens BodyWords::finish() {
+Tokens BodyTokenizer::finish() {
   end_word();
   flush();
-  // The size is kept to a factor of two, and that of a longer body to a fifth.
+  // The size is rounded to a factor of two or, for a longer body, to about 20 percent.
   const auto size = static_cast<std::size_t>(std::log2(size_ + 1) * (size_ < threshold::sized_body ? 1 : 4));
-  for (const std::uint32_t whole : {joined('k', keys_), joined('w', words_), joined('s', size)})
+  for (const std::uint32_t whole : {joined('k', keys_), joined('w', word_count_), joined('s', size)})
     tokens_.insert(whole | 3);
   Tokens tokens(tokens_.begin(), tokens_.end());
   std::ranges::sort(tokens);
