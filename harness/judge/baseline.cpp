@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "judge/stop.hpp"
+
 namespace stopdrill {
 namespace {
 
@@ -60,17 +62,15 @@ std::string problem_with(const Scenario& scenario, const Work& work, bool endles
   return "";
 }
 
-std::optional<IdleExit> idle_exit_of(const History& quiet) {
-  const auto began = quiet.drain_began();
-  const auto exited = quiet.time_of(EventKind::exited);
-  if (!began || !exited) return std::nullopt;
+std::optional<IdleExit> idle_exit_of(const Stop& stop) {
+  if (stop.drain == Stop::never || stop.exited == Stop::never) return std::nullopt;
+  const History& quiet = stop.history;
   const auto woke =
-      std::ranges::upper_bound(quiet.awake, quiet.asleep.empty() ? *began : quiet.asleep.back());
-  const Time end = woke == quiet.awake.end() ? *exited : std::min(*woke, *exited);
-  const Time closing = quiet.time_of(EventKind::listener_open)
-                           .value_or(quiet.time_of(EventKind::listener_closed).value_or(*began));
-  return IdleExit{std::max<Duration>(end - *began, 0s), std::max<Duration>(end - closing, 0s),
-                  quiet.asleep.empty() ? *exited - end : 0s};
+      std::ranges::upper_bound(quiet.awake, quiet.asleep.empty() ? stop.drain : quiet.asleep.back());
+  const Time end = woke == quiet.awake.end() ? stop.exited : std::min(*woke, stop.exited);
+  const Time closing = stop.open_until == Stop::never ? stop.drain : stop.open_until;
+  return IdleExit{std::max<Duration>(end - stop.drain, 0s), std::max<Duration>(end - closing, 0s),
+                  quiet.asleep.empty() ? stop.exited - end : 0s};
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ Baseline Baseline::of(const Scenario& scenario, const History* quiet) {
   Baseline baseline{.endless = scenario.is_endless()};
   if (!quiet) return baseline;
   if (quiet->has_jobs()) return {.problem = quiet->setup_failure};
-  baseline.idle_exit = idle_exit_of(*quiet);
+  baseline.idle_exit = idle_exit_of(Stop(scenario, *quiet));
   for (const Work& work : quiet->requests) {
     // A stream of messages that outlasts the timeout counts as endless.
     const bool endless = scenario.protocol == Protocol::grpc && work.length > 0 && !work.grpc_status &&

@@ -59,7 +59,7 @@ void crashed(const JudgedHistory& drill, const Exit& exit, Faults& faults) {
   faults.push_back({FindingId::crashed,
                     fmt::format("{} after {} it {}{}.", show(exit.after), drill.signal(), describe(exit),
                                 exit.out_of_memory ? ", out of memory" : ""),
-                    {fmt::format("A normal exit is exit 0, exit {}, or death by {}.",
+                    {fmt::format("An exit is normal if its status is 0 or {}, or if {} ended it.",
                                  128 + static_cast<int>(drill.history.signal), drill.signal())},
                     drill.history.requests.size()});
   faults.back().may_be_clash = true;

@@ -24,12 +24,9 @@ bool are_late(const JudgedHistory& drill, const Requests& requests) {
 
 /// A fault about these requests, with what the client saw and what the target did meanwhile.
 Fault about(FindingId id, const JudgedHistory& drill, const Requests& requests, std::string message) {
-  Fault fault{id,
-              std::move(message),
-              {"The client saw " + list_outcomes(drill, requests) + "."},
-              requests.size(),
-              requests};
-  if (const auto story = describe_stop(drill); !story.empty()) fault.evidence.push_back(story);
+  Fault fault{.id = id, .message = std::move(message), .weight = requests.size(), .requests = requests};
+  fault.evidence.push_back("The client saw " + list_outcomes(drill, requests) + ".");
+  if (const auto stop = describe_stop(drill); !stop.empty()) fault.evidence.push_back(stop);
   const auto told = std::ranges::find_if(requests, [](const Work* work) { return !work->detail.empty(); });
   if (told != requests.end()) fault.evidence.push_back((*told)->detail);
   if (requests.front()->reused && drill.history.event(EventKind::idle_left_open))
@@ -58,8 +55,8 @@ void dropped(const JudgedHistory& drill, Faults& faults) {
   Fault fault = about(FindingId::dropped, drill, lost,
                       fmt::format("{} that {} got no response.", share_of(drill, lost),
                                   read ? "the server had read" : "had reached the server"));
-  if (!history.exit || !history.exit->killed)
-    if (are_late(drill, lost)) fault.evidence.emplace_back("All of them were sent after the signal.");
+  if ((!history.exit || !history.exit->killed) && are_late(drill, lost))
+    fault.evidence.emplace_back("All of them were sent after the signal.");
   if (history.longer && !lost[0]->reused && drill.baseline.idle_exit)
     fault.evidence.push_back(
         fmt::format("It takes {} to exit with no work too, so stopdrill held work for longer.",
@@ -94,12 +91,12 @@ void truncated(const JudgedHistory& drill, Faults& faults) {
 
 /// We may see the close of a dependency's connection and the error that it causes in either order. A close
 /// that comes later, such as at the exit, is not the cause.
-const Event* early_hang_up(const JudgedHistory& drill, const Requests& wrong) {
-  const Event* hung_up = drill.history.event(EventKind::dependency_closed);
+const Event* early_dependency_close(const JudgedHistory& drill, const Requests& wrong) {
+  const Event* dependency = drill.history.event(EventKind::dependency_closed);
   const auto came_with = [&](const Work* work) {
-    return hung_up->at <= work->ended + threshold::same_moment;
+    return dependency->at <= work->ended + threshold::same_moment;
   };
-  return hung_up && std::ranges::any_of(wrong, came_with) ? hung_up : nullptr;
+  return dependency && std::ranges::any_of(wrong, came_with) ? dependency : nullptr;
 }
 
 void wrong_response(const JudgedHistory& drill, Faults& faults) {
@@ -112,17 +109,18 @@ void wrong_response(const JudgedHistory& drill, Faults& faults) {
                               drill.baseline.endless ? "a stream" : show(*drill.baseline.answers.begin()))
                 : fmt::format("a different body ({} bytes; {} with no signal)", first.length,
                               drill.baseline.length);
-  const Event* hung_up = early_hang_up(drill, wrong);
+  const Event* dependency = early_dependency_close(drill, wrong);
   Fault fault =
-      hung_up ? about(FindingId::dependency_closed, drill, wrong,
-                      fmt::format("It closed its connection to {} {} after {}, and {} waiting for it got {}.",
-                                  hung_up->detail,
-                                  show(drill.after_signal(EventKind::dependency_closed).value_or(0s)),
-                                  drill.signal(), count_of(wrong.size(), "request"), instead))
-              : about(FindingId::wrong_response, drill, wrong,
-                      fmt::format("{} that the server had read got {}.", share_of(drill, wrong), instead));
+      dependency
+          ? about(FindingId::dependency_closed, drill, wrong,
+                  fmt::format("It closed its connection to {} {} after {}, and {} waiting for it got {}.",
+                              dependency->detail,
+                              show(drill.after_signal(EventKind::dependency_closed).value_or(0s)),
+                              drill.signal(), count_of(wrong.size(), "request"), instead))
+          : about(FindingId::wrong_response, drill, wrong,
+                  fmt::format("{} that the server had read got {}.", share_of(drill, wrong), instead));
   if (are_late(drill, wrong)) fault.evidence.emplace_back("All of them were sent after the signal.");
-  fault.may_be_clash = !hung_up;
+  fault.may_be_clash = !dependency;
   if (!by_status)
     fault.other_cause = drill.scenario.request(first.request).expect_body.empty() ? OtherCause::varying_body
                                                                                   : OtherCause::race;

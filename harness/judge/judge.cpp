@@ -80,13 +80,14 @@ std::string why_passed(const Round& round) {
   const std::string drain = show(round.drain_shown.value_or(0s));
   if (round.baseline.endless && !traits.reloads)
     return fmt::format("It ended its open streams cleanly, within {} of {}.", drain, signal);
-  const std::string untested =
-      fmt::format("Not tested: {}.", round.proof->has_jobs() ? "jobs that take longer"
-                                                             : "requests that take longer (see --hold)");
+  const char* untested =
+      round.proof->has_jobs() ? "jobs that take longer" : "requests that take longer (see --hold)";
   if (traits.spans_hook || traits.keeps_serving)
-    return fmt::format("No request of the {} drill was lost. The last completed {} after the {} began. {}",
-                       name_of(round.proof->name), drain, traits.reloads ? "reload" : "stop", untested);
-  return fmt::format("It finished the work in flight, up to {} after {}. {}", drain, signal, untested);
+    return fmt::format(
+        "No request of the {} drill was lost. The last completed {} after the {} began. Not tested: {}.",
+        name_of(round.proof->name), drain, traits.reloads ? "reload" : "stop", untested);
+  return fmt::format("It finished the work in flight, up to {} after {}. Not tested: {}.", drain, signal,
+                     untested);
 }
 
 void apply_expectation(Result& result) {

@@ -41,13 +41,10 @@ void JudgedHistory::excuse(std::size_t index, Excuse excuse) {
   excuses_[index] = excuse;
 }
 
-bool JudgedHistory::has_usual_body(const Work& work) const {
+bool JudgedHistory::is_good(const Work& work) const {
+  if (work.ending != Outcome::completed || !baseline.accepts_status(scenario, work)) return false;
   if (scenario.request(work.request).expect_body.empty()) return !bodies.differs(history, work);
   return work.body_matched || baseline.endless || !baseline.problem.empty();
-}
-
-bool JudgedHistory::is_good(const Work& work) const {
-  return work.ending == Outcome::completed && baseline.accepts_status(scenario, work) && has_usual_body(work);
 }
 
 bool JudgedHistory::is_proved_cut(const Work& work) const {

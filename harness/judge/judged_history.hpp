@@ -60,7 +60,6 @@ struct JudgedHistory {
       if (values[i] == wanted) found.push_back(&history.requests[i]);
     return found;
   }
-  bool has_usual_body(const Work& work) const;
   bool is_good(const Work& work) const;
   RequestClass fault_in(const Work& work) const;
   void excuse(std::size_t index, Excuse excuse);

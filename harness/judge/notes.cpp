@@ -24,9 +24,9 @@ std::string model_of(const Scenario& scenario, const JudgedDrill& drill) {
   if (const auto lag = scenario.routing_lag())
     text += *lag > 0s ? ", traffic for " + show(*lag) + " after the stop begins"
                       : ", traffic ended before the stop";
-  return text + (platform.image_signal && !drill.container
-                     ? ". A process is not PID 1: give --image to test that."
-                     : ".");
+  if (platform.image_signal && !drill.container)
+    text += ". A process is not PID 1: give --image to test that";
+  return text + ".";
 }
 
 /// By default nginx tries the next server after a failed connect, and after any failure of an idempotent
@@ -77,8 +77,7 @@ std::vector<std::string> notes_on(const Result& result) {
       add("Jobs were followed until a new worker had emptied the queue. Not tested: redelivery after that.");
     if (!history.has_socket_evidence && !history.listener.empty())
       add("stopdrill could not see the target's sockets, as with a remote or rootless Docker engine or "
-          "gVisor. "
-          "So a request counted as in flight once it had been unanswered for " +
+          "gVisor. So a request counted as in flight once it had been unanswered for " +
           show(threshold::settling_unseen) + ".");
   }
   if (scenario.is_safe()) return notes;

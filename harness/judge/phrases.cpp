@@ -44,7 +44,7 @@ std::string list_outcomes(const JudgedHistory& drill, const Requests& requests, 
     const Ruling ruling = drill.ruling(*work);
     std::string text = words_for(ruling.outcome);
     if (ruling.excuse && with_excuses)
-      text += fmt::format(" (not a fault: {})", describe(*ruling.excuse));
+      text += fmt::format(" (excused: {})", describe(*ruling.excuse));
     else if (ruling.outcome != Outcome::completed && work->job.empty())
       text += work->curl != 0 ? fmt::format(" (curl {})", work->curl) : " (" + show(answer_of(*work)) + ")";
     ++counts[{ruling.outcome, text}];

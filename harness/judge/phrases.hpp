@@ -9,7 +9,7 @@ namespace stopdrill {
 /// A drill in one line. `remark` is added at the end.
 std::string summary_of(const JudgedHistory& drill, Mark mark, const std::string& remark);
 
-/// `8 empty reply (curl 52), 1 reset (not a fault: sent after the signal and never read)`
+/// `8 empty reply (curl 52), 1 reset (excused: sent after the signal and never read)`
 std::string list_outcomes(const JudgedHistory& drill, const Requests& requests, bool with_excuses = true);
 
 /// The first few, and how many more.

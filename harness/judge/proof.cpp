@@ -82,19 +82,15 @@ bool exit_waited(const JudgedHistory& drill, const IdleExit& idle_exit, Duration
          (growth >= std::max(threshold::least_drain, drain / 2) && growth <= work + threshold::drain_tick);
 }
 
-/// Requests that went wrong with no signal. Those that our hold caused affect only their own drill.
-Requests failed_anyway(const JudgedHistory& drill) {
-  Requests failed = drill.with(Excuse::without_signal);
-  std::erase_if(failed, [](const Work* work) { return work->is_held(); });
-  return failed;
-}
-
 }  // namespace
 
 std::string doubt_in(const JudgedHistory& drill) {
   // `Baseline::problem` covers the baseline. A control matters only to the drills that are compared with it.
   if (drill.history.traits.is_baseline || drill.history.controls) return "";
-  if (const Requests failed = failed_anyway(drill); !failed.empty())
+  // What goes wrong only under our hold affects only its own drill.
+  Requests failed = drill.with(Excuse::without_signal);
+  std::erase_if(failed, [](const Work* work) { return work->is_held(); });
+  if (!failed.empty())
     return fmt::format(
         "The client saw {}, but that happens with no signal too, so the shutdown may not be the cause. Lower "
         "-c, or choose another --path.{}",

@@ -190,8 +190,4 @@ Round Round::of(const Scenario& scenario, std::span<const History* const> histor
   return RoundJudge(scenario, histories).run();
 }
 
-void Round::want(const DrillSpec& spec) {
-  if (!std::ranges::count(wanted, spec)) wanted.push_back(spec);
-}
-
 }  // namespace stopdrill

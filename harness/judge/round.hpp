@@ -51,7 +51,9 @@ struct Round {
 
   static Round of(const Scenario& scenario, std::span<const History* const> histories);
 
-  void want(const DrillSpec& spec);
+  void want(const DrillSpec& spec) {
+    if (!std::ranges::count(wanted, spec)) wanted.push_back(spec);
+  }
 };
 
 }  // namespace stopdrill

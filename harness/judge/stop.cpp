@@ -25,12 +25,9 @@ Stop::Stop(const Scenario& scenario, const History& history)
     skipped_ = std::max<Duration>(scenario.pre_stop.sleep - (hook_ended_ - began), 0s);
 }
 
-Duration Stop::since_began(const Work& work) const {
-  return work.sent - began + (work.sent >= hook_ended_ ? skipped_ : 0s);
-}
-
 bool Stop::is_routed(const Work& work) const {
-  return !lag_ || history.traits.keeps_serving || (*lag_ > 0s && since_began(work) < *lag_);
+  const Duration since_began = work.sent - began + (work.sent >= hook_ended_ ? skipped_ : 0s);
+  return !lag_ || history.traits.keeps_serving || (*lag_ > 0s && since_began < *lag_);
 }
 
 bool Stop::is_within_lag(const Work& work) const {

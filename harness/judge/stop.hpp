@@ -36,8 +36,6 @@ struct Stop {
   bool has_invented_body(const Work& work) const;
 
  private:
-  Duration since_began(const Work& work) const;
-
   std::optional<Duration> lag_;
   bool queued_;
   Time hook_ended_;

@@ -71,10 +71,10 @@ TEST_CASE("an excused request is counted, names its excuse, and fails nothing") 
   CHECK(result.drills[1].requests[9].excuse == Excuse::refused);
   CHECK(result.drills[1].requests[11].excuse == Excuse::refused);
   CHECK(result.drills[1].summary ==
-        "8 in flight: 8 completed; then 1 reset (not a fault: sent just as the listener or the connection "
+        "8 in flight: 8 completed; then 1 reset (excused: sent just as the listener or the connection "
         "closed), "
-        "2 refused (not a fault: turned away after the stop had begun), "
-        "3 unavailable (not a fault: turned away after the stop had begun)");
+        "2 refused (excused: turned away after the stop had begun), "
+        "3 unavailable (excused: turned away after the stop had begun)");
 }
 
 TEST_CASE("a request that was read just before the signal may still be refused") {

@@ -147,7 +147,7 @@ TEST_CASE("each --at gets a lifetime") {
 TEST_CASE("a worker gets the jobs drill, unless its log has matched nothing") {
   const Scenario worker{.enqueue = "enqueue {job}"};
   CHECK(next(worker, {}) == "quiet jobs");
-  CHECK(next(worker, {setup_failure(DrillName::quiet)}).empty());
+  CHECK(next(worker, {setup_failure(DrillName::quiet).set(&History::enqueued, {"1"})}).empty());
 }
 
 TEST_CASE("an odd answer gets a control, and then a second try alone") {
