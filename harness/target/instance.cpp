@@ -38,20 +38,23 @@ Runtime runtime_of(int pid, const std::string& command) {
                                                                                     : Runtime::unknown;
 }
 
-/// Go and glibc block every signal while they start a thread, which can last long on a busy machine. A mask
-/// that the program chose never has signal 32, because both keep that one for themselves.
+/// glibc blocks every signal while it starts a thread, which can take long on a busy machine. A mask that the
+/// program chose never has signal 32, because glibc keeps that one for itself.
 bool handles(const ProcessStatus& status, int signal) {
   constexpr int reserved_signal = 32;
   return status.catches(signal) || (status.blocks(signal) && !status.blocks(reserved_signal));
 }
 
 /// Go catches SIGTERM with or without a handler. But the first `signal.Notify` starts a thread that blocks
-/// the signals which were not asked for, and Go otherwise leaves SIGTTIN alone.
+/// the signals which were not asked for, and Go otherwise leaves SIGTTIN alone. That thread never blocks
+/// SIGSEGV, unlike a thread that is starting or is in a signal handler, which blocks everything.
 bool calls_notify(int pid) {
   std::error_code gone;
   for (std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone), end;
-       !gone && thread != end; thread.increment(gone))
-    if (handles(status_of(std::stoi(thread->path().filename())), SIGTTIN)) return true;
+       !gone && thread != end; thread.increment(gone)) {
+    const ProcessStatus status = status_of(std::stoi(thread->path().filename()));
+    if (status.catches(SIGTTIN) || (status.blocks(SIGTTIN) && !status.blocks(SIGSEGV))) return true;
+  }
   return false;
 }
 

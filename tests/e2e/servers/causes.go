@@ -14,7 +14,7 @@ import (
 // blockAllSignals makes one thread look like a thread that Go is still starting, as on a busy machine.
 func blockAllSignals(done chan<- bool) {
 	runtime.LockOSThread()
-	all := ^uint64(0)
+	all := ^uint64(3 << 31) // Under cgo, glibc leaves out signals 32 and 33.
 	syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, 0, uintptr(unsafe.Pointer(&all)), 0, 8, 0, 0)
 	done <- true
 	select {}
