@@ -156,7 +156,7 @@ class RawExchange : public Http1Exchange {
   void on_head_line(std::string_view line) {
     if (!in_head_) {
       const std::size_t digits = std::min(line.find_first_not_of(' ', line.find(' ')), line.size());
-      if (std::from_chars(line.begin() + digits, line.end(), work.status).ec != std::errc())
+      if (std::from_chars(line.data() + digits, line.data() + line.size(), work.status).ec != std::errc())
         return fail(CURLE_UNSUPPORTED_PROTOCOL, not_http);
       stays_open_ = !line.starts_with("HTTP/1.0");
       framing_.clear();

@@ -59,6 +59,13 @@ TEST_CASE_METHOD(BothPaths, "a large load accepts the careless responses that li
   check_report(R"(every(.scenarios[].drills[0].requests[]; .wire == "completed" and .length == 2))");
 }
 
+TEST_CASE_METHOD(Sandbox, "a chunked upload is held, and the readiness check announces no body") {
+  NEEDS("jq");
+  const std::string upload =
+      "--drill upload --path /upload -d some-data -H 'Transfer-Encoding: chunked' -- stopdrill-target ";
+  check_all({{upload + "drain"}, {upload + "abrupt", fail, "dropped"}});
+}
+
 TEST_CASE_METHOD(Sandbox, "both paths check the certificate against the same authority and name") {
   NEEDS("jq", "node", "openssl");
   // A certificate that is not a root, and whose issuer is unknown.
