@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <iterator>
 #include <set>
 #include <sstream>
@@ -15,6 +16,12 @@ namespace {
 std::vector<std::string> split_words(const std::string& text) {
   std::istringstream stream(text);
   return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// Empty unless the line starts with `key: `.
+std::string key_in(const std::string& line) {
+  const std::size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-");
+  return end == line.find(": ") && end != std::string::npos ? line.substr(0, end) : "";
 }
 
 }  // namespace
@@ -52,25 +59,27 @@ TextFile parse_text_file(std::string_view path, std::string_view text) {
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     const TextSection here{fmt::format("advice/{}:{}", path, ++number)};
-    line.erase(line.find_last_not_of(" \t\r") + 1);
-    const std::size_t colon = line.find(": ");
-    if (line.empty() || line.starts_with('#')) {
-      value = nullptr;
-    } else if (line.starts_with(' ') && value) {
-      value->append(line, line.find_first_not_of(' ') - 1);
-    } else if (line.starts_with('[') && line.ends_with(']')) {
+    if (!line.starts_with(' ')) value = nullptr;
+    boost::trim(line);
+    if (line.empty() || line.starts_with('#')) continue;
+
+    if (const std::size_t end = line.find("] ");
+        !value && line.starts_with('[') && end != std::string::npos) {
       section = &file.sections.emplace_back(here);
-      section->names = split_words(line.substr(1, line.size() - 2));
+      section->names = split_words(line.substr(1, end - 1));
       if (section->names.empty()) throw here.error("the section has no name");
       for (const std::string& name : section->names)
         if (!names.insert(name).second) throw here.error("`" + name + "` has a section already");
-      value = nullptr;
-    } else if (colon != std::string::npos && line.find(' ') > colon) {
-      const auto [added, is_new] = section->values.emplace(line.substr(0, colon), line.substr(colon + 2));
-      if (!is_new) throw here.error("`" + added->first + "` is given twice");
-      value = &added->second;
+      line.erase(0, end + 2);
+      if (key_in(line).empty()) line.insert(0, "cause: ");
+    }
+    if (const std::string key = key_in(line); !key.empty()) {
+      if (section->values.contains(key)) throw here.error("`" + key + "` is given twice");
+      value = &(section->values[key] = line.substr(key.size() + 2));
+    } else if (value) {
+      *value += " " + line;
     } else {
-      throw here.error("expected `key: value` or `[name]`");
+      throw here.error("expected `key: text` or `[name] text`");
     }
   }
   return file;

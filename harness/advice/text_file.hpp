@@ -10,7 +10,7 @@
 // Reads the format that README.md describes. A mistake in a file throws an Error that says where it is.
 namespace stopdrill {
 
-/// The `key: value` lines at the top of a file, or below one `[name]` line.
+/// The `key: value` lines at the top of a file, or those that belong to one `[name]`.
 struct TextSection {
   std::string location;  ///< `advice/findings/killed.txt:12`
   std::vector<std::string> names;

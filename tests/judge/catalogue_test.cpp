@@ -13,29 +13,32 @@
 namespace stopdrill::test {
 
 TEST_CASE("a text file has keys, continued lines, comments and sections") {
-  const TextFile file =
-      parse_text_file("a.txt", "# Note: no.\nfix: One: two\n   three.\n\n[go node]\nfix: x\n");
+  const TextFile file = parse_text_file(
+      "a.txt", "# Note: no.\nfix: One: two\n   three.\n\n[go node] A\n    b.\n  fix: x\n[ruby] fix: y\n");
   CHECK(file.top.values.size() == 1);
   CHECK(file.top.get("fix") == "One: two three.");
-  REQUIRE(file.sections.size() == 1);
+  REQUIRE(file.sections.size() == 2);
   CHECK(file.sections[0].names == std::vector<std::string>{"go", "node"});
+  CHECK(file.sections[0].get("cause") == "A b.");
   CHECK(file.sections[0].get("fix") == "x");
+  CHECK(file.sections[1].get("cause").empty());
+  CHECK(file.sections[1].get("fix") == "y");
 }
 
 TEST_CASE("a mistake in a text file is reported with its line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
-      {"fix: a\nnot indented: b", "advice/a.txt:2: expected `key: value` or `[name]`"},
-      {"fix: a\n\n  after a blank line", "advice/a.txt:3: expected `key: value` or `[name]`"},
-      {"fix:", "advice/a.txt:1: expected `key: value` or `[name]`"},
+      {"fix: a\nnot indented: b", "advice/a.txt:2: expected `key: text` or `[name] text`"},
+      {"fix: a\n\n  after a blank line", "advice/a.txt:3: expected `key: text` or `[name] text`"},
+      {"fix:", "advice/a.txt:1: expected `key: text` or `[name] text`"},
       {"fix: a\nfix: b", "advice/a.txt:2: `fix` is given twice"},
-      {"[go]\n[node go]", "advice/a.txt:2: `go` has a section already"},
-      {"[]", "advice/a.txt:1: the section has no name"},
+      {"[go] A.\n[node go] B.", "advice/a.txt:2: `go` has a section already"},
+      {"[] A.", "advice/a.txt:1: the section has no name"},
   }));
   CHECK_THROWS_WITH(parse_text_file("a.txt", text), message);
 }
 
 TEST_CASE("a missing file, a missing key and an unknown word are errors") {
-  const TextSection section = parse_text_file("a.txt", "\n[og]\nfxi: no").sections.at(0);
+  const TextSection section = parse_text_file("a.txt", "\n[og] fxi: no").sections.at(0);
   CHECK_THROWS_WITH(section.require("fix"), "advice/a.txt:2: `fix` is missing");
   CHECK_THROWS_WITH(section.allow_only({"fix"}), "advice/a.txt:2: unknown key `fxi`");
   CHECK_THROWS_WITH(section.is_set("fxi"), "advice/a.txt:2: `fxi` can only be `yes`");
