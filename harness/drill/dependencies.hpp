@@ -1,36 +1,36 @@
 #pragma once
 
-#include "target/environment.hpp"
+#include "supervisor/supervisor.hpp"
 #include "traffic/relay.hpp"
 
 namespace stopdrill {
 
-/// What surrounds the target in one drill: its companions, and the relays to its dependencies.
+/// What surrounds the target in one drill: its services, and the relays to its dependencies.
 class Dependencies {
  public:
-  using Waiting = std::function<void(const std::string&)>;
-
-  /// Starts the companions in order, and waits for each.
+  /// Starts the services in order, and waits for each.
   Dependencies(Loop& loop, Recorder& recorder, const Guardian& guardian, const Scenario& scenario,
-               const Waiting& waiting);
+               const Target& target, const Waiting& waiting);
   Dependencies(const Dependencies&) = delete;
   ~Dependencies();
 
-  /// A place for an instance of the target, with the placeholders of this site.
-  std::unique_ptr<Environment> new_place() const;
+  /// For an instance of the target, with placeholders for the services and the relays.
+  std::unique_ptr<Environment> new_environment() const;
 
-  /// Whether a companion has ended or a dependency is out of reach.
+  /// Whether a service has ended or a dependency is out of reach.
   bool is_broken() const;
   /// Throws if so: that is never the target's fault.
   void check() const;
 
-  std::list<Relay>& dependencies() { return dependencies_; }
+  std::list<Relay>& relays() { return relays_; }
 
  private:
-  struct Companion {
+  struct RunningService {
     const Service& service;
-    std::unique_ptr<Environment> place;
+    std::unique_ptr<Target> target;
+    std::unique_ptr<Environment> environment;
     std::unique_ptr<Instance> instance;
+    bool logged_ready = false;
   };
 
   Address start(const Service& service);
@@ -40,11 +40,12 @@ class Dependencies {
   Recorder& recorder_;
   const Guardian& guardian_;
   const Scenario& scenario_;
-  Names outside_;
-  Names inside_;
-  std::list<Companion> companions_;
-  std::list<Relay> bridges_;
-  std::list<Relay> dependencies_;
+  const Target& target_;
+  Names outside_;  ///< Addresses as this machine reaches them.
+  Names inside_;   ///< As the target does.
+  std::list<RunningService> services_;
+  std::list<Relay> bridges_;  ///< To services that the target cannot reach by itself.
+  std::list<Relay> relays_;
 };
 
 }  // namespace stopdrill

@@ -1,4 +1,5 @@
-#include "drill/arrival.hpp"
+#include "drill/find_listener.hpp"
+
 #include "history/thresholds.hpp"
 #include "text/error.hpp"
 
@@ -27,8 +28,8 @@ std::string list_of(const std::vector<Address>& addresses) {
 }
 
 /// Nothing shows what it listens on, so it must listen where it was told to.
-Found await_connection(Lifetime& life, Instance& instance, const std::string& path,
-                       const std::string& wanted) {
+Listener await_connection(Lifetime& life, Instance& instance, const std::string& path,
+                          const std::string& wanted) {
   const Address listener =
       path.empty() ? Address{.host = "0.0.0.0", .port = instance.port()} : Address::unix_path(path);
   const Duration timeout = life.scenario.start_timeout;
@@ -45,9 +46,9 @@ Found await_connection(Lifetime& life, Instance& instance, const std::string& pa
 
 }  // namespace
 
-Found find_listener(Lifetime& life, Environment& place, Instance& instance) {
+Listener find_listener(Lifetime& life, Environment& environment, Instance& instance) {
   const Scenario& scenario = life.scenario;
-  const std::string path = place.fill(scenario.unix_socket);
+  const std::string path = environment.fill(scenario.unix_socket);
   const bool named = scenario.target.port || !path.empty();
   const std::string wanted = path.empty() ? "port " + std::to_string(instance.port()) : path;
   const auto is_wanted = [&](const Address& address) {
@@ -56,11 +57,11 @@ Found find_listener(Lifetime& life, Environment& place, Instance& instance) {
   };
   const bool told = std::ranges::any_of(scenario.target.command,
                                         [](auto& word) { return word.find("{port}") != word.npos; });
-  const Duration patience = life.brief.ignores_port ? 0ms
-                            : told                  ? threshold::stray_listener
-                                                    : threshold::lone_listener;
+  const Duration patience = life.context.ignores_port ? 0ms
+                            : told                    ? threshold::stray_listener
+                                                      : threshold::lone_listener;
 
-  life.brief.waiting("the target to listen on " + wanted);
+  life.context.waiting("the target to listen on " + wanted);
   Sockets* const sockets = instance.sockets();
   if (!sockets) return await_connection(life, instance, path, wanted);
   const Instant began = Clock::now();
@@ -73,7 +74,7 @@ Found find_listener(Lifetime& life, Environment& place, Instance& instance) {
     // A look at one port costs microseconds; a look through every process's descriptors does not.
     if (now >= next_scan || sockets->listening({.port = instance.port()})) {
       // It would take processor time from the target's start, so it is rare where the cheap look will do.
-      const bool expected = path.empty() && !life.brief.ignores_port;
+      const bool expected = path.empty() && !life.context.ignores_port;
       next_scan = now + std::clamp<Clock::duration>((now - began) / 10, expected ? 25ms : 2ms, 50ms);
       if (auto seen = distinct(instance.listeners()); seen != open) {
         open = std::move(seen);
@@ -98,6 +99,18 @@ Found find_listener(Lifetime& life, Environment& place, Instance& instance) {
     life.loop.pass(
         std::chrono::duration_cast<Duration>(std::clamp<Clock::duration>((now - began) / 100, 500us, 10ms)));
     life.check_alive(instance);
+  }
+}
+
+void check_not_shared(Instance& instance, const Listener& listener) {
+  if (!instance.shares_network() || !instance.sockets()) return;
+  const auto all = instance.sockets()->listeners();
+  const auto ours = instance.listeners();
+  for (const Socket& socket : all) {
+    const bool same = socket.local == listener.bound || socket.local == listener.address;
+    if (same && !socket.local.is_unix() && !std::ranges::count(ours, socket.inode, &Socket::inode))
+      throw cannot_run("another process also listens on " + socket.local.text() +
+                       ": stop it, or choose another --port");
   }
 }
 

@@ -1,119 +1,109 @@
 #pragma once
 
 #include "drill/dependencies.hpp"
-#include "drill/own_state.hpp"
-#include "drill/step.hpp"
+#include "drill/prior_results.hpp"
+#include "supervisor/supervisor.hpp"
 #include "text/pattern.hpp"
 #include "traffic/client.hpp"
 
 namespace stopdrill {
 
-/// What a lifetime is given, and how it reports back.
-struct DrillContext {
-  const Scenario& scenario;
-  const Guardian& guardian;
-  const Cancel& cancel;
-  Step step;
-  bool stops = true;          ///< The order's signal stops the target, rather than reloading it.
-  Signal stop_signal{};       ///< What does stop it.
-  bool ignores_port = false;  ///< An earlier instance ignored the port that it was given.
-  Dependencies::Waiting waiting;
-
-  struct Arrival {
-    bool ignores_port = false;
-    bool needs_ports = false;  ///< It holds a port or path that a second instance would want too.
-  };
-  std::function<void(Arrival)> ready;
-  /// Whether the target may start yet; its companions need not wait. Throws if it must start alone instead.
-  std::function<bool()> may_start;
+/// What an instance turned out to need, once it was ready.
+struct PortUse {
+  bool ignores_port = false;  ///< It listens elsewhere than on the port that it was given.
+  bool exclusive = false;     ///< It holds a port or path that a second instance would want too.
 };
 
-/// One fresh lifetime of the target, from its companions' start to its end. It stops the target as the
-/// platform would, and records. It never judges.
+/// What a drill is given, and how it reports back.
+struct DrillContext {
+  const Scenario& scenario;
+  const Target& target;
+  const Guardian& guardian;
+  const Cancel& cancel;
+  const PlannedDrill planned;
+  const bool stops;          ///< The drill's signal stops the target, rather than reloading it.
+  const Signal stop_signal;  ///< What does stop it.
+  const bool ignores_port;   ///< As an earlier instance did.
+  const Waiting waiting;
+  const std::function<void(PortUse)> ready;
+};
+
+/// One instance of the target, from the start of its services to its end, with the loop and the history of
+/// its drill.
 class Lifetime {
  public:
-  explicit Lifetime(const DrillContext& brief);
+  /// Gets each line of the log, without escape codes.
+  using LineReader = std::function<void(Time, const std::string&)>;
 
-  /// Starts the companions, and runs --before.
+  explicit Lifetime(const DrillContext& context);
+  /// Starts the services and the relays. This comes first.
+  void start_dependencies();
+  /// Runs --before.
   void prepare();
-  void start(bool serves);
-  /// The target is up, on the port that it was given unless it `ignores_port`. Looks at its processes.
+  /// `reader` is called until the history is taken, for a replacement too.
+  void start(bool serves, LineReader reader = nullptr);
+  /// Reports that the instance is up, and records its processes.
   void announce_ready(bool ignores_port = false);
+  void record_processes() { recorder.history.tree = list_processes(*instance_, spec.signal); }
   std::unique_ptr<Client> open_client(Route route);
 
-  /// Runs the loop until `done`, or for `span`. Throws if the target or a companion ends meanwhile.
+  /// Runs the loop until `done`, or for `span`. Throws if the target or a service ends meanwhile.
   bool await(const std::string& what, Duration span, const std::function<bool()>& done, Duration tick = 20ms);
   void pause(const std::string& what, Duration span) {
     await(what, span, [] { return false; });
   }
   void check_alive(Instance& instance);
 
-  /// Runs the pre-stop hook. A plain wait is cut short once `idle` holds, since it does nothing to the
-  /// target; the whole of it still counts against the grace period and the lag.
-  void pre_stop(const std::function<bool()>& idle = [] { return true; });
-  Duration hook_took() const { return hook_took_; }
-  /// Sends the order's signal to whom the platform sends it.
-  void signal();
-  /// Sends the rest of the schedule, kills at the end of the grace period, and looks for orphans.
-  void await_exit();
+  /// As `Supervisor::await_exit`. Throws if a service has ended too.
+  void await_exit(const Supervisor::ExitOptions& options = {});
   /// Runs --after.
   void check_cleanup();
-  /// Starts another instance in the same place, after an exit.
+  /// Starts another instance in the same environment, after an exit.
   void replace();
+  std::unique_ptr<Supervisor> supervise(Instance& instance);
 
-  /// The target has bound a Unix socket to this path, which another instance would want too.
-  void remember_socket_file(std::string path) { socket_file_ = std::move(path); }
-  /// That path, if its file is still there after an exit that we did not force.
-  std::string socket_file() const;
-
-  History history();
-  /// Leaves nothing in the way of the next instance: no lock of a target that is still running, no port.
-  void wind_down();
-  /// Whether an Error may have come from a clash with another instance.
-  bool failed_to_stand() const {
-    return instance_ && (!ready_ || (instance_->ending() && !signalled_ && !hook_acts_));
+  /// The path of a Unix socket that the target has bound, and that another instance would want too.
+  const std::string& socket_file() const { return socket_file_; }
+  void set_socket_file(std::string path) { socket_file_ = std::move(path); }
+  std::vector<std::string> log_tail() const {
+    return instance_ ? instance_->log().tail() : std::vector<std::string>();
   }
 
-  Dependencies& site() { return *site_; }
-  Environment& place() { return *place_; }
-  Instance& instance() { return *instance_; }
+  History take_history();
+  /// Leaves nothing in the way of the next instance: no lock of a target that is still running, no port.
+  void clean_up();
+  /// Whether it never became ready, or ended before the stop. Another instance may be the cause.
+  bool failed_early() const;
 
-  const DrillContext& brief;
+  Dependencies& dependencies() { return *dependencies_; }
+  Environment& environment() { return *environment_; }
+  Instance& instance() { return *instance_; }
+  Supervisor& supervisor() { return *supervisor_; }
+
+  const DrillContext& context;
   const Scenario& scenario;
-  const DrillSpec& order;
-  const PriorResults& known;
-  const Platform& platform;
+  const DrillSpec& spec;
+  const PriorResults& prior;
   Loop loop;
   Recorder recorder;
-  /// Gets each line of the log, without escape codes.
-  std::function<void(Time, const std::string&)> on_line;
-  /// Makes the hook's GET, and says how it failed.
-  std::function<std::string(const std::string& path, Instant deadline)> get;
-  /// Called just before a kill at the end of the grace period.
-  std::function<int()> count_connections = [] { return 0; };
 
  private:
-  void send(Signal signal);
-  bool has_exited();
-  bool await_exit_until(Instant deadline);
-  void kill();
-  void stop_gently();
-  void sweep_orphans();
+  bool is_stopping() const { return supervisor_ && supervisor_->phase() == Supervisor::Phase::stopping; }
+  void start_instance(bool serves);
   void read_line(const Log::Line& line);
-  void keep_log();
+  void record_log();
 
-  std::unique_ptr<Dependencies> site_;
-  std::unique_ptr<Environment> place_;
-  std::unique_ptr<Instance> instance_;
-  std::vector<Socket> contested_;  ///< Its listeners that another instance would want too.
   std::vector<Pattern> expected_lines_;
   std::size_t matched_lines_ = 0;
+  LineReader line_reader_;
+  std::unique_ptr<Dependencies> dependencies_;
+  std::unique_ptr<Environment> environment_;
+  std::unique_ptr<Instance> instance_;
+  std::unique_ptr<Supervisor> supervisor_;
+  std::vector<Socket> exclusive_listeners_;
   std::string socket_file_;
-  bool hook_acts_ = false;  ///< A pre-stop command has begun, and may end the target.
-  Duration hook_took_{};
-  std::optional<Instant> signalled_;
   bool ready_ = false;
-  bool exited_ = false;
+  bool replaced_ = false;
 };
 
 }  // namespace stopdrill

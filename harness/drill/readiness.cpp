@@ -1,10 +1,12 @@
+#include "drill/readiness.hpp"
+
 #include <curl/curl.h>
 #include <fmt/format.h>
 
 #include <array>
 
-#include "drill/arrival.hpp"
 #include "history/thresholds.hpp"
+#include "os/processes.hpp"
 #include "text/error.hpp"
 #include "traffic/tls.hpp"
 
@@ -71,9 +73,9 @@ bool says_ready(const Scenario& scenario, const Exchange& probe) {
   return work.grpc_status != 14 && (work.status < 502 || work.status > 504);
 }
 
-std::unique_ptr<Exchange> run_probe(Client& client, const RequestOptions& ask, Instant deadline,
+std::unique_ptr<Exchange> run_probe(Client& client, const RequestOptions& options, Instant deadline,
                                     const Instance& instance) {
-  auto probe = client.begin(ask);
+  auto probe = client.begin(options);
   const auto& answered = probe->work.answered;
   const auto streaming = [&] {
     return answered && probe->work.length > 0 &&
@@ -86,9 +88,10 @@ std::unique_ptr<Exchange> run_probe(Client& client, const RequestOptions& ask, I
 
 Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
   const Scenario& scenario = life.scenario;
-  const RequestOptions ask = readiness_probe(scenario);
-  const std::string check = ask.probe == "" ? "the gRPC health check" : "GET " + ask.probe.value_or("");
-  life.brief.waiting(check + " to succeed");
+  const RequestOptions options = readiness_probe(scenario);
+  const std::string check =
+      options.probe == "" ? "the gRPC health check" : "GET " + options.probe.value_or("");
+  life.context.waiting(check + " to succeed");
   const Instant began = Clock::now();
   const Instant deadline = began + scenario.start_timeout;
 
@@ -97,7 +100,7 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
   Instant next_guess = began + 50ms;
   bool tried_tls = client.route.tls;
   for (;;) {
-    const auto probe = run_probe(client, ask, deadline, instance);
+    const auto probe = run_probe(client, options, deadline, instance);
     const Work& work = probe->work;
     life.check_alive(instance);
     const bool garbled = (work.ending != Outcome::completed && work.ending != Outcome::refused &&
@@ -114,7 +117,7 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
     if (!other.empty()) continue;
     if (says_ready(scenario, *probe)) return work.ended - work.sent;
 
-    // No wait will mend a bad certificate, or bytes that are not HTTP.
+    // No wait will fix a bad certificate, or bytes that are not HTTP.
     const Clock::duration waited = Clock::now() - began;
     if (garbled && client.route.tls && scenario.cert.empty() && waited > 500ms &&
         asks_for_certificate(client))
@@ -132,6 +135,18 @@ Duration await_readiness(Lifetime& life, Instance& instance, Client& client) {
     life.loop.pass(
         std::chrono::duration_cast<Duration>(std::clamp<Clock::duration>(waited / 10, 2ms, 100ms)));
   }
+}
+
+/// One worker may answer while the others are still being forked (100 ms apart in gunicorn), or while their
+/// parent has yet to notice that they are up (Sanic). A signal is then missed, which no deploy would provoke.
+void await_workers(Lifetime& life) {
+  if (std::ranges::count_if(life.recorder.history.tree, std::not_fn(&Process::is_wrapper)) < 2) return;
+  const auto is_starting = [](int pid) { return age_of(pid) < threshold::worker_age || is_busy(pid); };
+  life.pause("its workers to start", threshold::fork_pause);
+  life.await(
+      "its workers to start", threshold::workers_start,
+      [&] { return std::ranges::none_of(life.instance().pids(), is_starting); }, 10ms);
+  life.record_processes();
 }
 
 }  // namespace stopdrill

@@ -29,31 +29,4 @@ struct DrillTraits {
   std::optional<DrillName> weaker_than;
 };
 
-/// TEMPORARY: these rows move to the drills' own files.
-inline DrillTraits traits_of(DrillName name) {
-  using enum DrillName;
-  switch (name) {
-    case quiet:
-      return {.is_baseline = true};
-    case keepalive:
-      return {.leaves_open = OpenConnection::idle, .weaker_than = handler};
-    case routing:
-      return {.spans_hook = true, .weaker_than = handler};
-    case silent:
-      return {.exit_only = true, .leaves_open = OpenConnection::silent};
-    case stuck:
-      return {.exit_only = true, .never_releases = true};
-    case twice:
-      return {.repeats_signal = true};
-    case startup:
-      return {.exit_only = true, .during_start = true};
-    case rollout:
-      return {.keeps_serving = true, .spans_hook = true};
-    case reload:
-      return {.keeps_serving = true, .reloads = true};
-    default:
-      return {};
-  }
-}
-
 }  // namespace stopdrill

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <span>
+#include "drill/drill.hpp"
 
-#include "drill/own_state.hpp"
-#include "drill/step.hpp"
-#include "scenario/scenario.hpp"
-
-// Picks the next drills from the histories so far. Pure: no process, no clock.
 namespace stopdrill {
 
 /// A drill that a busy machine spoils is tried again, in the end alone.
 inline constexpr int last_attempt = 2;
 
-/// The drills of one repeat and one signal. They share a baseline.
-struct Series {
+/// Names a round: the drills of one repeat and one signal, which share a baseline.
+struct RoundSpec {
   int repeat = 0;
   Signal signal = Signal::term;
   bool stops = true;     ///< The signal is one that stops the target.
@@ -21,11 +16,12 @@ struct Series {
 };
 
 /// `usual` is the platform's signal, or the image's.
-std::vector<Series> series_of(const Scenario& scenario, Signal usual);
+std::vector<RoundSpec> rounds_of(const Scenario& scenario, Signal usual);
 
-/// The drills that can start now, the longest first. `started` includes those that have `ended`.
-/// With nothing to start and nothing running, the series is over.
-std::vector<Step> plan(const Scenario& scenario, const Series& series, std::span<const History* const> ended,
-                       std::span<const DrillSpec> started);
+/// The drills of a round that can start now, the longest first. `started` includes those that have `ended`.
+/// With nothing to start and nothing running, the round is over. It depends on its arguments alone: the only
+/// times that it knows are those in the histories.
+std::vector<PlannedDrill> plan(const Scenario& scenario, Offers offers, const RoundSpec& round,
+                               std::span<const History* const> ended, std::span<const DrillSpec> started);
 
 }  // namespace stopdrill

@@ -5,6 +5,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <deque>
+
 #include "judge/judge.hpp"
 #include "os/processors.hpp"
 #include "os/thread.hpp"
@@ -48,8 +50,8 @@ std::optional<Signal> run_all(const std::vector<Scenario>& scenarios, int jobs, 
   // flight.
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_TOP_PAD, 4 << 20);
-  Scheduler admission(Capacity::of({usable_processors(), descriptor_limit(), process_limit.room()}, jobs));
-  const RunContext commons{guardian, admission, process_limit, observer};
+  Scheduler scheduler(Capacity::of({usable_processors(), descriptor_limit(), process_limit.room()}, jobs));
+  const RunContext context{guardian, scheduler, process_limit, observer};
 
   std::deque<Cancel> cancels(scenarios.size());
   std::atomic<std::size_t> next = 0;
@@ -57,7 +59,7 @@ std::optional<Signal> run_all(const std::vector<Scenario>& scenarios, int jobs, 
   const Fd all_done = checked(::eventfd(0, EFD_CLOEXEC), "start the run");
   const auto work = [&] {
     for (std::size_t index = next++; index < scenarios.size(); index = next++) {
-      finish(index, ScenarioRunner(commons, scenarios[index], cancels[index]).run());
+      finish(index, run_scenario(context, scenarios[index], cancels[index]));
       if (--left == 0) ::eventfd_write(all_done.get(), 1);
     }
   };
@@ -75,7 +77,7 @@ std::optional<Signal> run_all(const std::vector<Scenario>& scenarios, int jobs, 
     leave_at = Clock::now() + guardian_patience;
   });
 
-  std::vector<std::jthread> workers(std::min(scenarios.size(), admission.seats()));
+  std::vector<std::jthread> workers(std::min(scenarios.size(), scheduler.most_running()));
   for (std::jthread& worker : workers) worker = try_thread(work);
   if (left > 0 && std::ranges::none_of(workers, &std::jthread::joinable))
     throw OutOfProcesses("start a thread");

@@ -1,93 +1,129 @@
 #include "plan/scenario_runner.hpp"
 
-#include <fmt/format.h>
+#include <list>
 
-#include "drill/drills.hpp"
-#include "drill/load.hpp"
+#include "drill/lifetime.hpp"
+#include "drill/own_state.hpp"
 #include "history/thresholds.hpp"
 #include "os/thread.hpp"
-#include "proxy/nginx.hpp"
-#include "target/engine.hpp"
-#include "target/image.hpp"
-#include "text/error.hpp"
+#include "plan/planner.hpp"
+#include "plan/preflight.hpp"
 
 namespace stopdrill {
 namespace {
 
-/// Unwinds a lifetime that has to be tried alone.
-struct Crowded {};
+/// How a target's instances may run, as far as is known.
+enum class Sharing { unknown, side_by_side, in_turn, alone };
 
-bool has_fixed_port(const Program& program) { return program.port && program.shares_network(); }
-
-bool has_fixed_path(const Scenario& scenario) {
-  return scenario.target.shares_network() && !scenario.unix_socket.empty() &&
-         scenario.unix_socket.find('{') == std::string::npos;
+/// Whether the options give an instance or a service a port or path that a second one would want too.
+bool has_fixed_address(const Scenario& scenario) {
+  const auto has_fixed_port = [](const Program& program) { return program.port && program.shares_network(); };
+  const std::string& path = scenario.unix_socket;
+  return has_fixed_port(scenario.target) ||
+         std::ranges::any_of(scenario.services, has_fixed_port, &Service::program) ||
+         (scenario.target.shares_network() && !path.empty() && path.find('{') == path.npos);
 }
 
-}  // namespace
+class ScenarioRunner {
+ public:
+  ScenarioRunner(const RunContext& context, const Scenario& scenario, Cancel& cancel)
+      : context_(context),
+        scenario_(scenario),
+        cancel_(cancel),
+        sharing_(has_fixed_address(scenario) ? Sharing::in_turn : Sharing::unknown),
+        result_{scenario} {}
 
-ScenarioRunner::ScenarioRunner(const RunContext& commons, const Scenario& scenario, Cancel& cancel)
-    : commons_(commons), scenario_(scenario), cancel_(cancel), result_{scenario} {}
+  Recording run();
 
-/// Finds what is missing before anything starts.
-void ScenarioRunner::check_setup() {
-  const Platform& platform = platform_named(scenario_.platform);
-  const Program& target = scenario_.target;
-  stop_signal_ = platform.signal;
-  if (!target.image.empty()) {
-    const Image image = Image::inspect(target.image);
-    if (platform.image_signal) stop_signal_ = image.stop_signal.value_or(Signal::term);
-    if (!Engine::current().is_local() && !scenario_.is_worker() && !target.port && !image.port)
-      throw cannot_run(
-          "on a remote or rootless engine we cannot see what the container listens on: give --port");
-  }
-  if (scenario_.via == Via::nginx || std::ranges::count(scenario_.drills, DrillName::rollout))
-    Nginx::program();
+ private:
+  struct RoundState {
+    RoundSpec spec;
+    std::vector<DrillSpec> started;
+    std::deque<History> ended;
+    std::vector<PlannedDrill> planned;  ///< And not yet started.
+    bool stale = true;                  ///< A drill has ended since it was last planned.
+  };
 
-  const std::size_t limit = descriptor_limit();
-  const std::size_t each = scenario_.protocol == Protocol::websocket ? 3
-                           : scenario_.via == Via::nginx             ? 2
-                                                                     : 1;
-  if (const std::size_t needed = each * std::size_t(scenario_.concurrency) * 103 / 100 + 200; needed > limit)
-    throw cannot_run(fmt::format(
-        "-c {} needs about {} descriptors, and the hard limit is {}: raise it (ulimit -Hn), or lower -c",
-        scenario_.concurrency, needed, limit));
-  if (!scenario_.is_safe() && !scenario_.is_worker())
-    commons_.observer.notice(
-        scenario_,
-        fmt::format("{} {} may change state, and will be sent many times: at most {} in each drill.",
-                    scenario_.request().method, scenario_.request().path,
-                    4 * scenario_.concurrency + Load::most_unsafe_arrivals));
-}
+  struct Task {
+    RoundState* round;
+    PlannedDrill planned;
+    Needs needs;
+    bool ahead =
+        false;  ///< Its services may start, but its target must wait until the first instance is ready.
+  };
+
+  // On the planning thread.
+  void prepare();
+  void collect();
+  bool may_start_another();
+  void start_next();
+  void start(RoundState& round, const PlannedDrill& planned);
+  Needs needs_of(const DrillSpec& spec) const;
+
+  // On a drill's thread.
+  void perform(const Task& task);
+  bool attempt(const Task& task);
+  bool await_first_instance(Loop& loop);
+  void report_ready(Scheduler::Ticket& ticket, PortUse use);
+
+  /// Changes the state that `mutex_` guards, and wakes the planning thread.
+  void update(const std::function<void()>& change);
+  /// Runs `work`. What it throws ends the scenario.
+  void guarded(const std::function<void()>& work);
+
+  const RunContext& context_;
+  const Scenario& scenario_;
+  Cancel& cancel_;
+  std::unique_ptr<Target> target_;
+  Signal stop_signal_{};
+
+  // Only the planning thread changes these. Planning judges the histories, which is too slow for the lock.
+  std::deque<RoundState> rounds_;
+  std::list<std::jthread> threads_;
+
+  std::mutex mutex_;  ///< Guards all that follows.
+  std::condition_variable changed_;
+  bool has_changed_ = false;
+  std::vector<std::pair<RoundState*, History>> recorded_;
+  std::vector<std::list<std::jthread>::iterator> finished_;
+  int running_ = 0;
+  /// The newest drill waits for its turn. No other starts meanwhile: it would only be one more idle thread
+  /// under the process limit, or take the turn of a first instance that it has to wait for.
+  bool awaiting_turn_ = false;
+  Sharing sharing_;
+  bool ignores_port_ = false;
+  Recording result_;
+};
 
 Recording ScenarioRunner::run() {
   const Instant began = Clock::now();
-  try {
-    check_setup();
-  } catch (const std::exception& error) {
-    fail(error.what());
-  }
-  for (const Series& series : series_of(scenario_, stop_signal_)) progress_.push_back({series});
-  const bool fixed_ports = has_fixed_port(scenario_.target) || has_fixed_path(scenario_) ||
-                           std::ranges::any_of(scenario_.services, has_fixed_port, &Service::program);
-  if (fixed_ports) company_ = Company::in_turn;
-
+  guarded([&] { prepare(); });
   for (;;) {
     collect();
-    if (!cancel_) start_what_can_start();
+    if (!cancel_) guarded([&] { start_next(); });
     std::unique_lock lock(mutex_);
     if (threads_.empty()) break;
     changed_.wait(lock, [&] { return has_changed_; });
   }
-  for (Progress& progress : progress_) {
-    std::ranges::stable_sort(progress.ended, {}, [](const History& one) {
+  for (RoundState& round : rounds_) {
+    std::ranges::stable_sort(round.ended, {}, [](const History& one) {
       return std::tuple(one.again, one.name, one.at, one.longer, one.attempt);
     });
-    std::ranges::move(progress.ended, std::back_inserter(result_.drills));
+    std::ranges::move(round.ended, std::back_inserter(result_.drills));
   }
   if (cancel_ && result_.error.empty()) result_.error = "the run was interrupted";
   result_.took = std::chrono::duration_cast<Duration>(Clock::now() - began);
   return std::move(result_);
+}
+
+void ScenarioRunner::prepare() {
+  const Platform& platform = platform_named(scenario_.platform);
+  Program program = scenario_.target;
+  program.init |= platform.has_init;
+  target_ = Target::of(program);
+  stop_signal_ = target_->stop_signal(platform);
+  preflight(scenario_, *target_, context_.observer);
+  for (const RoundSpec& spec : rounds_of(scenario_, stop_signal_)) rounds_.push_back({spec});
 }
 
 /// Takes what the drills' threads have left for the planning thread.
@@ -97,52 +133,51 @@ void ScenarioRunner::collect() {
   auto recorded = std::exchange(recorded_, {});
   const auto finished = std::exchange(finished_, {});
   lock.unlock();
-  for (auto& [progress, history] : recorded) {
-    progress->ended.push_back(std::move(history));
-    progress->stale = true;
+  for (auto& [round, history] : recorded) {
+    round->ended.push_back(std::move(history));
+    round->stale = true;
   }
   for (const auto thread : finished) threads_.erase(thread);
 }
 
-std::size_t ScenarioRunner::most_at_once() const {
-  if (!has_own_state(scenario_)) return 1;
-  if (company_ == Company::side_by_side) return commons_.admission.seats();
-  // Companions are slow to start, so the second drill's are started ahead, beside the first instance.
-  return company_ == Company::unknown && !scenario_.services.empty() ? 2 : 1;
-}
-
 bool ScenarioRunner::may_start_another() {
+  const bool own_state = has_own_state(scenario_);
   const std::lock_guard lock(mutex_);
-  return !awaiting_seat_ && threads_.size() < most_at_once();
+  std::size_t most = 1;
+  if (own_state && sharing_ == Sharing::side_by_side) most = context_.scheduler.most_running();
+  // Services are slow to start, so the second drill's are started ahead, beside the first instance.
+  if (own_state && sharing_ == Sharing::unknown && !scenario_.services.empty()) most = 2;
+  return !awaiting_turn_ && threads_.size() < most;
 }
 
-void ScenarioRunner::start_what_can_start() {
-  for (Progress& progress : progress_) {
-    if (!may_start_another()) return;
-    if (std::exchange(progress.stale, false)) {
-      std::vector<History*> ended;
-      for (History& history : progress.ended) ended.push_back(&history);
-      progress.planned = plan(scenario_, progress.series, ended, progress.started);
+/// Starts one drill at most. When that gets its turn, it wakes us for the next.
+void ScenarioRunner::start_next() {
+  if (!may_start_another()) return;
+  for (RoundState& round : rounds_) {
+    if (std::exchange(round.stale, false)) {
+      std::vector<const History*> ended;
+      for (const History& history : round.ended) ended.push_back(&history);
+      round.planned = plan(scenario_, target_->offers(), round.spec, ended, round.started);
     }
-    if (progress.planned.empty()) continue;
-    start(progress, progress.planned.front());
-    progress.planned.erase(progress.planned.begin());
-    // Its admission wakes us for the next.
+    if (round.planned.empty()) continue;
+    start(round, round.planned.front());
+    round.planned.erase(round.planned.begin());
     return;
   }
 }
 
-void ScenarioRunner::start(Progress& progress, const Step& step) {
-  progress.started.push_back(step.order);
+void ScenarioRunner::start(RoundState& round, const PlannedDrill& planned) {
+  round.started.push_back(planned.spec);
   std::unique_lock lock(mutex_);
-  const Attempt attempt{&progress, step, needs_of(step.order), company_ == Company::unknown && running_ > 0};
+  const Task task{&round, planned, needs_of(planned.spec), sharing_ == Sharing::unknown && running_ > 0};
   ++running_;
-  awaiting_seat_ = true;
+  awaiting_turn_ = true;
   lock.unlock();
 
   const auto thread = threads_.emplace(threads_.end());
-  const auto work = [this, attempt, thread] {
-    see_through(attempt);
+  const auto work = [this, task, thread] {
+    guarded([&] { perform(task); });
+    context_.observer.ended(scenario_, task.planned.spec);
     update([&] {
       --running_;
       finished_.push_back(thread);
@@ -153,85 +188,93 @@ void ScenarioRunner::start(Progress& progress, const Step& step) {
   if (!thread->joinable()) work();
 }
 
-Needs ScenarioRunner::needs_of(const DrillSpec& order) const {
-  const bool heavy = scenario_.concurrency > threshold::heavy_load && order.name != DrillName::quiet &&
-                     order.name != DrillName::keepalive;
-  const bool on_host = scenario_.target.image.empty() && scenario_.services.empty();
-  return {.first = company_ == Company::unknown && on_host,
-          .ports = company_ == Company::in_turn,
+Needs ScenarioRunner::needs_of(const DrillSpec& spec) const {
+  const bool heavy = scenario_.concurrency > threshold::heavy_load && !drill_named(spec.name).sends_few;
+  return {.first = sharing_ == Sharing::unknown && !target_->offers().isolation && scenario_.services.empty(),
+          .ports = sharing_ == Sharing::in_turn,
           .state = heavy || !has_own_state(scenario_),
-          .alone = order.again || (order.attempt == last_attempt && !scenario_.is_worker()) ||
-                   company_ == Company::alone};
+          .alone = spec.again || (spec.attempt == last_attempt && !scenario_.is_worker()) ||
+                   sharing_ == Sharing::alone};
 }
 
-void ScenarioRunner::see_through(const Attempt& attempt) {
-  try {
-    try {
-      live(attempt);
-    } catch (const Crowded&) {
-      update([&] { company_ = Company::alone; });
-      live({attempt.progress, attempt.step, {.alone = true}});
-    }
-  } catch (const Cancelled&) {
-    // Whoever cancelled has said why.
-  } catch (const Error& error) {
-    fail(error.what(), error.log);
-  } catch (const std::exception& error) {
-    fail(error.what());
+void ScenarioRunner::perform(const Task& task) {
+  if (attempt(task)) return;
+  update([&] { sharing_ = Sharing::alone; });
+  attempt({task.round, task.planned, {.alone = true}});
+}
+
+/// Runs the drill. False if other instances may have spoiled it, so that it must run again alone.
+bool ScenarioRunner::attempt(const Task& task) {
+  Scheduler::Ticket ticket(context_.scheduler, task.needs);
+  while (!cancel_ && !ticket.enter(50ms)) {
   }
-  commons_.observer.ended(scenario_, attempt.step.order);
-}
-
-void ScenarioRunner::live(const Attempt& attempt) {
-  Scheduler::Ticket ticket(commons_.admission, attempt.needs, cancel_);
-  const Series& series = attempt.progress->series;
-  DrillContext brief{scenario_,    commons_.guardian, cancel_,
-                     attempt.step, series.stops,      series.stops ? series.signal : stop_signal_};
+  if (cancel_) return true;
+  bool ignores_port = false;
   update([&] {
-    awaiting_seat_ = false;
-    brief.ignores_port = roams_;
+    awaiting_turn_ = false;
+    ignores_port = ignores_port_;
   });
-  brief.waiting = [&](const std::string& what) {
-    commons_.observer.waiting(scenario_, attempt.step.order, what);
-  };
-  brief.ready = [&](DrillContext::Arrival arrival) {
-    ticket.ready(arrival.needs_ports);
-    update([&] {
-      roams_ |= arrival.ignores_port;
-      company_ = std::max(company_, arrival.needs_ports ? Company::in_turn : Company::side_by_side);
-    });
-  };
-  brief.may_start = [&] {
-    const std::lock_guard lock(mutex_);
-    if (attempt.ahead && company_ > Company::side_by_side) throw Crowded{};
-    return !attempt.ahead || company_ == Company::side_by_side || running_ == 1;
-  };
+  const RoundSpec& round = task.round->spec;
+  const DrillContext drill{
+      scenario_,
+      *target_,
+      context_.guardian,
+      cancel_,
+      task.planned,
+      round.stops,
+      round.stops ? round.signal : stop_signal_,
+      ignores_port,
+      [&](const std::string& what) { context_.observer.waiting(scenario_, task.planned.spec, what); },
+      [&](PortUse use) { report_ready(ticket, use); }};
+  Lifetime life(drill);
 
-  Lifetime life(brief);
-  run_checked(life, ticket);
-  History history = life.history();
+  const ProcessLimit& limit = context_.process_limit;
+  const auto limit_was_reached = [&, before = limit.times_reached()] {
+    return limit.times_reached() != before;
+  };
+  try {
+    life.start_dependencies();
+    drill.waiting("the first instance to be ready");
+    if (task.ahead && !await_first_instance(life.loop)) return false;
+    run_drill(life);
+  } catch (const Error& error) {
+    const bool at_limit = limit_was_reached() || dynamic_cast<const OutOfProcesses*>(&error);
+    if (!ticket.alone() && (at_limit || life.failed_early())) return false;
+    // A target that dies of a refusal at once may be gone before we see the limit reached.
+    const bool near_limit = life.failed_early() && limit.room() < Capacity::processes_each;
+    throw at_limit || near_limit ? cannot_run(error.what() + limit.advice(), error.log) : error;
+  }
+  // A target that was refused a thread may have lost requests through no fault of its own.
+  if (limit_was_reached()) {
+    if (!ticket.alone()) return false;
+    throw cannot_run(OutOfProcesses("run even one instance of the target").what() + limit.advice());
+  }
+
+  History history = life.take_history();
   history.alone = ticket.alone();
-  update([&] { recorded_.emplace_back(attempt.progress, std::move(history)); });
-  life.wind_down();
+  update([&] { recorded_.emplace_back(task.round, std::move(history)); });
+  life.clean_up();
+  return true;
 }
 
-/// Runs the drill. Throws Crowded if other instances may have spoiled it.
-void ScenarioRunner::run_checked(Lifetime& life, const Scheduler::Ticket& ticket) const {
-  const ProcessLimit& limit = commons_.process_limit;
-  const long reached_before = limit.times_reached();
-  const auto was_reached = [&] { return limit.times_reached() != reached_before; };
-  try {
-    run_drill(life);
-    // A target that was refused a thread may have lost requests through no fault of its own.
-    if (was_reached()) throw OutOfProcesses("run even one instance of the target");
-  } catch (const Error& error) {
-    const bool at_limit = was_reached() || dynamic_cast<const OutOfProcesses*>(&error);
-    if (!ticket.alone() && (at_limit || life.failed_to_stand())) throw Crowded{};
-    // A target that dies of a refusal at once may be gone before we see the limit reached.
-    const bool near_limit = life.failed_to_stand() && limit.room() < Capacity::processes_each;
-    if (at_limit || near_limit) throw cannot_run(error.what() + limit.advice(), error.log);
-    throw;
-  }
+/// False if the first instance shows that a second cannot run beside it.
+bool ScenarioRunner::await_first_instance(Loop& loop) {
+  Sharing sharing{};
+  const auto is_known = [&] {
+    const std::lock_guard lock(mutex_);
+    sharing = sharing_;
+    return sharing != Sharing::unknown || running_ == 1;
+  };
+  loop.until(is_known, Instant::max(), 5ms);
+  return sharing <= Sharing::side_by_side;
+}
+
+void ScenarioRunner::report_ready(Scheduler::Ticket& ticket, PortUse use) {
+  ticket.ready(use.exclusive);
+  update([&] {
+    ignores_port_ |= use.ignores_port;
+    sharing_ = std::max(sharing_, use.exclusive ? Sharing::in_turn : Sharing::side_by_side);
+  });
 }
 
 void ScenarioRunner::update(const std::function<void()>& change) {
@@ -241,11 +284,23 @@ void ScenarioRunner::update(const std::function<void()>& change) {
   changed_.notify_one();
 }
 
-void ScenarioRunner::fail(const std::string& message, std::vector<std::string> log) {
-  const std::lock_guard lock(mutex_);
-  if (cancel_.exchange(true)) return;
-  result_.error = message;
-  result_.error_log = std::move(log);
+void ScenarioRunner::guarded(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Cancelled&) {
+    // Whoever cancelled has said why.
+  } catch (const std::exception& failure) {
+    const std::lock_guard lock(mutex_);
+    if (cancel_.exchange(true)) return;
+    result_.error = failure.what();
+    if (const auto* error = dynamic_cast<const Error*>(&failure)) result_.error_log = error->log;
+  }
+}
+
+}  // namespace
+
+Recording run_scenario(const RunContext& context, const Scenario& scenario, Cancel& cancel) {
+  return ScenarioRunner(context, scenario, cancel).run();
 }
 
 }  // namespace stopdrill

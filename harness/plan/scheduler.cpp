@@ -17,52 +17,61 @@ Capacity Capacity::of(const Resources& resources, int jobs) {
 }
 
 bool Scheduler::has_room(const Needs& needs) const {
-  if (needs.alone) return taken_.empty();
-  if (waiting_alone_ > 0 || taken_.size() >= seats()) return false;
+  if (needs.alone) return running_.empty();
+  if (waiting_alone_ > 0 || running_.size() >= capacity_.running) return false;
 
-  const Instant now = Clock::now();
-  const auto is_starting = [&](const Seat& seat, Duration patience) {
-    return seat.starting && now - seat.since < patience;
+  const Instant now = now_();
+  const auto began_within = [&](const Ticket* other, Duration span) {
+    return other->starting_ && other->entered_ > now - span;
   };
-  const auto clashes = [&](const Seat& seat) {
+  const auto is_starting = [&](const Ticket* other) {
+    return began_within(other, threshold::counts_as_starting);
+  };
+  const auto clashes = [&](const Ticket* other) {
+    const Needs& theirs = other->needs_;
     const bool may_take_ports =
-        seat.needs.ports || (seat.needs.first && is_starting(seat, threshold::may_take_ports));
-    return seat.needs.alone || (needs.state && seat.needs.state) ||
-           ((needs.ports || needs.first) && may_take_ports);
+        theirs.ports || (theirs.first && began_within(other, threshold::may_take_ports));
+    return theirs.alone || (needs.state && theirs.state) || ((needs.ports || needs.first) && may_take_ports);
   };
-  return std::ranges::none_of(taken_, clashes) && std::ranges::count_if(taken_, [&](const Seat& seat) {
-                                                    return is_starting(seat, threshold::counts_as_starting);
-                                                  }) < capacity_.starting;
+  return std::ranges::none_of(running_, clashes) &&
+         std::ranges::count_if(running_, is_starting) < capacity_.starting;
 }
 
-Scheduler::Ticket::Ticket(Scheduler& admission, Needs needs, const Cancel& cancel) : admission_(admission) {
-  std::unique_lock lock(admission.mutex_);
-  admission.waiting_alone_ += needs.alone;
-  while (!cancel && !admission.has_room(needs)) admission.changed_.wait_for(lock, 50ms);
-  admission.waiting_alone_ -= needs.alone;
-  if (cancel) throw Cancelled{};
-
-  auto& taken = admission.taken_;
-  for (Seat& other : taken) other.alone = false;
-  seat_ = taken.insert(taken.end(), {needs, Clock::now(), true, taken.empty()});
+Scheduler::Ticket::Ticket(Scheduler& scheduler, Needs needs) : scheduler_(scheduler), needs_(needs) {
+  const std::lock_guard lock(scheduler_.mutex_);
+  scheduler_.waiting_alone_ += needs_.alone;
 }
 
 Scheduler::Ticket::~Ticket() {
-  const std::lock_guard lock(admission_.mutex_);
-  admission_.taken_.erase(seat_);
-  admission_.changed_.notify_all();
+  const std::lock_guard lock(scheduler_.mutex_);
+  scheduler_.waiting_alone_ -= needs_.alone && !entered_;
+  std::erase(scheduler_.running_, this);
+  scheduler_.changed_.notify_all();
+}
+
+bool Scheduler::Ticket::enter(Duration patience) {
+  std::unique_lock lock(scheduler_.mutex_);
+  if (entered_) return true;
+  if (!scheduler_.changed_.wait_for(lock, patience, [&] { return scheduler_.has_room(needs_); }))
+    return false;
+  scheduler_.waiting_alone_ -= needs_.alone;
+  entered_ = scheduler_.now_();
+  alone_ = scheduler_.running_.empty();
+  for (Ticket* other : scheduler_.running_) other->alone_ = false;
+  scheduler_.running_.push_back(this);
+  return true;
 }
 
 void Scheduler::Ticket::ready(bool needs_ports) {
-  const std::lock_guard lock(admission_.mutex_);
-  seat_->starting = false;
-  seat_->needs.ports |= needs_ports;
-  admission_.changed_.notify_all();
+  const std::lock_guard lock(scheduler_.mutex_);
+  starting_ = false;
+  needs_.ports |= needs_ports;
+  scheduler_.changed_.notify_all();
 }
 
 bool Scheduler::Ticket::alone() const {
-  const std::lock_guard lock(admission_.mutex_);
-  return seat_->alone;
+  const std::lock_guard lock(scheduler_.mutex_);
+  return alone_;
 }
 
 }  // namespace stopdrill

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <condition_variable>
-#include <list>
 #include <mutex>
+#include <optional>
+#include <vector>
 
 #include "os/loop.hpp"
 
@@ -32,49 +33,49 @@ struct Capacity {
   /// `jobs` is the user's choice, or 0.
   static Capacity of(const Resources& resources, int jobs);
 
-  std::size_t seats = 1;
+  std::size_t running = 1;
   /// Starting is what takes the processor, and too many starts at once would blur the others' timing.
   std::ptrdiff_t starting = 2;
 };
 
 /// Decides which instances may run side by side, across all scenarios. Any thread may use it.
 class Scheduler {
-  struct Seat {
-    Needs needs;
-    Instant since;
-    bool starting = true;
-    bool alone = true;
-  };
-
  public:
-  explicit Scheduler(Capacity capacity) : capacity_(capacity) {}
-  std::size_t seats() const { return capacity_.seats; }
+  explicit Scheduler(Capacity capacity, std::function<Instant()> now = Clock::now)
+      : capacity_(capacity), now_(std::move(now)) {}
+  std::size_t most_running() const { return capacity_.running; }
 
-  /// The right to run one lifetime.
+  /// One instance's request for its turn, and then the turn itself, which lasts as long as the ticket.
   class Ticket {
    public:
-    /// Waits for its turn. Throws Cancelled.
-    Ticket(Scheduler& admission, Needs needs, const Cancel& cancel);
+    Ticket(Scheduler& scheduler, Needs needs);
     Ticket(const Ticket&) = delete;
     ~Ticket();
 
-    /// The instance is up, and has turned out to need these or not.
+    /// Takes the turn if it has come, or comes within `patience`. Says whether the ticket has it.
+    bool enter(Duration patience = 0s);
+    /// The instance is up, and has turned out to take ports of its own choosing, or not.
     void ready(bool needs_ports);
-    /// Whether no other lifetime has overlapped it so far.
+    /// Whether no other instance has run beside it so far.
     bool alone() const;
 
    private:
-    Scheduler& admission_;
-    std::list<Seat>::iterator seat_;
+    friend class Scheduler;
+    Scheduler& scheduler_;
+    Needs needs_;
+    std::optional<Instant> entered_;
+    bool starting_ = true;
+    bool alone_ = true;
   };
 
  private:
   bool has_room(const Needs& needs) const;
 
   const Capacity capacity_;
-  std::mutex mutex_;
+  const std::function<Instant()> now_;
+  std::mutex mutex_;  ///< Guards what follows, and the tickets.
   std::condition_variable changed_;
-  std::list<Seat> taken_;
+  std::vector<Ticket*> running_;
   int waiting_alone_ = 0;
 };
 

@@ -1,17 +1,19 @@
-#include "proxy/nginx.hpp"
-
 #include <unistd.h>
 
 #include <fstream>
 #include <sstream>
+#include <unordered_map>
 
-#include "os/processes.hpp"
+#include "os/port.hpp"
 #include "proxy/nginx_config.hpp"
+#include "proxy/proxy.hpp"
+#include "target/child.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
+namespace {
 
-std::string Nginx::program() {
+std::string nginx_program() {
   const char* path = std::getenv("PATH");
   // An ordinary user's PATH lacks the sbin folders.
   std::string found = find_program("nginx", std::string(path ? path : "") + ":/usr/sbin:/usr/local/sbin");
@@ -20,39 +22,62 @@ std::string Nginx::program() {
   return found;
 }
 
-Nginx::Nginx(Loop& loop, const Guardian& guardian, Scenario scenario, const Address& upstream, bool pools)
-    : loop_(loop), scenario_(std::move(scenario)), pools_(pools), folder_(guardian) {
-  configure(upstream);
-  child_ = std::make_unique<Child>(
-      loop, guardian,
-      Program{.command = {program(), "-e", "stderr", "-p", folder_.path(), "-c", "nginx.conf"}});
-  child_->log().on_line = [this](const Log::Line& line) { read(line.text); };
-}
+/// A private nginx, with a configuration of ours.
+class Nginx : public Proxy {
+ public:
+  explicit Nginx(Setup setup) : setup_(std::move(setup)), folder_(setup_.guardian) {
+    configure(setup_.upstream);
+    const Program nginx{.command = {nginx_program(), "-e", "stderr", "-p", folder_.path(), "-c", "nginx.conf"}};
+    child_ = std::make_unique<Child>(setup_.loop, setup_.guardian, nginx, [this](const Log::Line& line) { read(line.text); });
+  }
+
+  Address await_ready() override;
+  bool is_idle() override { return child_->is_idle(); }
+  void explain(Work& work, const std::string& header) override;
+  void switch_to(const Address& upstream, std::function<void()> switched) override;
+  void await_switch() override { await("reload", [&] { return switched_; }); }
+  void close() override;
+
+ private:
+  Address address() const { return {.port = port_.number()}; }
+  void configure(const Address& upstream);
+  void read(std::string_view line);
+  void await(const std::string& what, const std::function<bool()>& done);
+
+  const Setup setup_;
+  TempFolder folder_;
+  Port port_;
+  std::unordered_map<long, std::string> reasons_;  ///< By nginx's connection number.
+  std::function<void()> on_switched_;
+  bool switched_ = false;
+  std::unique_ptr<Child> child_;
+};
 
 void Nginx::configure(const Address& upstream) {
   const std::string path = folder_.path() + "/nginx.conf";
   std::ofstream file(path);
   const auto connections =
-      std::min<std::size_t>(descriptor_limit(), 1024 + 8 * std::size_t(scenario_.concurrency));
-  file << nginx_config(scenario_, {address().text(), upstream.text(), ::geteuid() == 0,
-                                   static_cast<int>(connections), pools_});
+      std::min<std::size_t>(descriptor_limit(), 1024 + 8 * std::size_t(setup_.scenario.concurrency));
+  file << nginx_config(setup_.scenario, {address().text(), upstream.text(), ::geteuid() == 0,
+                                   static_cast<int>(connections), setup_.pools});
   file.close();
   if (!file) fail_to("write " + path);
 }
 
 void Nginx::await(const std::string& what, const std::function<bool()>& done) {
-  loop_.within(
+  setup_.loop.within(
       20s, [&] { return child_->ending() || done(); }, 1ms);
   if (child_->ending() || !done()) throw cannot_run("nginx did not " + what, child_->log().tail());
 }
 
-void Nginx::await_ready() {
+Address Nginx::await_ready() {
   // A connection waits in the backlog until the worker exists, and that wait would count as the target's.
   Sockets* sockets = child_->sockets();
   await("start", [&] {
     if (sockets) sockets->refresh();
     return (!sockets || sockets->listening(address())) && child_->pids().size() > 1;
   });
+  return address();
 }
 
 void Nginx::switch_to(const Address& upstream, std::function<void()> switched) {
@@ -61,13 +86,9 @@ void Nginx::switch_to(const Address& upstream, std::function<void()> switched) {
   child_->signal(Signal::hup, Reach::main);
 }
 
-void Nginx::await_switch() {
-  await("reload", [&] { return switched_; });
-}
-
-void Nginx::kill() {
+void Nginx::close() {
   child_->signal(Signal::kill, Reach::tree);
-  loop_.within(1s, [&] { return child_->gone().has_value(); });
+  setup_.loop.within(1s, [&] { return child_->gone().has_value(); });
 }
 
 /// An error reads: `DATE [error] PID#TID: *CONNECTION REASON, client: ...`
@@ -105,5 +126,11 @@ void Nginx::explain(Work& work, const std::string& header) {
   // Closing a socket that holds unread bytes resets it, so an orderly close shows that they were read.
   if (!work.read && !work.unprocessed && says("prematurely closed")) work.read = work.ended;
 }
+
+}  // namespace
+
+void Proxy::check_installed() { nginx_program(); }
+
+std::unique_ptr<Proxy> Proxy::start(Setup setup) { return std::make_unique<Nginx>(std::move(setup)); }
 
 }  // namespace stopdrill

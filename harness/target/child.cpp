@@ -99,8 +99,7 @@ Address local_address(const Address& listener) {
   return {.port = listener.port};
 }
 
-Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd_(program.cwd) {
-  port_ = program.port.value_or(0);
+Child::Child(Loop& loop, const Guardian& guardian, const Program& program, Log::Reader reader) : Instance(program, std::move(reader)), cwd_(program.cwd) {
   const std::string what = "start " + program.command.at(0);
   // With no socket table to look in, only this keeps us from testing a stranger on that port.
   if (const Address address{.port = port_};
@@ -132,27 +131,32 @@ Child::Child(Loop& loop, const Guardian& guardian, const Program& program) : cwd
   pid_ = note.value;
   keeper_ = note.keeper;
   keeper_adopts_orphans_ = note.subreaper;
-  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) {
-    if (!read_note()) on_line_closed();
-  });
+  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) { read_note(); });
   output_watch_.emplace(loop, output_.get(), Watch::readable, [this](auto) { read_output(); });
 }
 
 Child::~Child() {
-  log_.on_line = nullptr;
   ::shutdown(line_.get(), SHUT_WR);
   // Its ports and files are free only once the keeper has finished.
-  pollfd note{line_.get(), POLLIN, 0};
-  while (!gone_ && ::poll(&note, 1, -1) > 0 && read_note()) {
-  }
+  pollfd line{line_.get(), POLLIN, 0};
+  KeeperNote note;
+  while (!gone_ && note.kind != KeeperNote::finished)
+    if (::poll(&line, 1, -1) <= 0 || ::recv(line_.get(), &note, sizeof note, 0) <= 0) break;
 }
 
-bool Child::read_note() {
+void Child::read_note() {
   KeeperNote note;
   const ssize_t size = ::recv(line_.get(), &note, sizeof note, MSG_DONTWAIT);
-  if (size < 0) return true;
+  if (size < 0) return;
   read_log();
-  if (size == 0) return false;
+  if (size == 0) {
+    // The keeper did not finish, and the child dies with its keeper. That is not the child's fault.
+    line_watch_.reset();
+    throw cannot_run(
+        "something killed drill-keeper, the process with which stopdrill watches a program. Look for a "
+        "shortage of memory, or a script that kills its parent",
+        log_.tail());
+  }
   if (note.kind == KeeperNote::finished) {
     gone_ = note.at;
     line_watch_.reset();
@@ -162,16 +166,6 @@ bool Child::read_note() {
   } else {
     ending_ = {note.at, {.signal = Signal{WTERMSIG(note.value)}}};
   }
-  return true;
-}
-
-/// The keeper did not finish, and the child dies with its keeper. That is not the child's fault.
-void Child::on_line_closed() {
-  line_watch_.reset();
-  throw cannot_run(
-      "something killed drill-keeper, the process with which stopdrill watches a program. Look for a "
-      "shortage of memory, or a script that kills its parent",
-      log_.tail());
 }
 
 std::size_t Child::read_output() {

@@ -9,7 +9,7 @@ namespace stopdrill {
 class Child : public Instance {
  public:
   /// Uses the program's command, env, cwd and port. Throws if it cannot be started.
-  Child(Loop& loop, const Guardian& guardian, const Program& program);
+  Child(Loop& loop, const Guardian& guardian, const Program& program, Log::Reader reader = nullptr);
   ~Child() override;
 
   void signal(Signal signal, Reach reach) override;
@@ -21,9 +21,7 @@ class Child : public Instance {
   void read_log() override;
 
  private:
-  /// False once the line has closed.
-  bool read_note();
-  void on_line_closed();
+  void read_note();
   void send(int pid, Signal signal);
   std::size_t read_output();
 
@@ -31,7 +29,7 @@ class Child : public Instance {
   int pid_ = 0;
   int keeper_ = 0;
   bool keeper_adopts_orphans_ = true;
-  Fd line_;
+  Fd line_;  ///< The socket to its keeper.
   Fd output_;
   std::optional<Watch> line_watch_;
   std::optional<Watch> output_watch_;

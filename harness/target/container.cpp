@@ -8,7 +8,7 @@
 #include "os/port.hpp"
 #include "os/processes.hpp"
 #include "target/child.hpp"
-#include "target/image.hpp"
+#include "target/environment.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
@@ -23,15 +23,36 @@ bool runs_on_our_kernel(const std::string& runtime) {
          std::ranges::any_of(known, [&](const char* name) { return runtime.find(name) != runtime.npos; });
 }
 
+/// The body of the engine's create call. `publish_on`, unless empty, is the host address for the port.
+std::string container_spec(const Program& program, const std::string& publish_on) {
+  json spec{{"Image", program.image}, {"Labels", {{"stopdrill", "1"}}}, {"AttachStdout", true},
+            {"AttachStderr", true},   {"User", program.user},           {"WorkingDir", program.workdir}};
+  if (!program.command.empty()) spec["Cmd"] = program.command;
+  if (!program.entrypoint.empty()) spec["Entrypoint"] = program.entrypoint;
+  for (const auto& [name, value] : program.env)
+    spec["Env"].push_back(std::string(name).append("=").append(value));
+
+  json& host = spec["HostConfig"];
+  // We read the output as it comes; an endless one must not fill the engine's disk.
+  host = {{"Init", program.init}, {"Binds", program.volumes}, {"LogConfig", {{"Type", "none"}}}};
+  if (!program.network.empty()) host["NetworkMode"] = program.network;
+  if (!publish_on.empty() && program.port) {
+    const std::string port = std::to_string(*program.port) + "/tcp";
+    spec["ExposedPorts"][port] = json::object();
+    host["PortBindings"][port].push_back({{"HostIp", publish_on}, {"HostPort", ""}});
+  }
+  return spec.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
 }  // namespace
 
 Container::Stream::Stream(Transfers& transfers, const std::string& path, const std::string& body,
-                          Engine::Sink sink)
+                          Engine::Sink sink, std::function<void()> ended)
     : transfers_(transfers), sink_(std::move(sink)) {
   Engine::current().prepare(easy_, "POST", path, body, sink_);
-  transfers_.add(easy_, [this](CURLcode) {
-    over = true;
-    if (on_over) on_over();
+  transfers_.add(easy_, [this, ended = std::move(ended)](CURLcode) {
+    ended_ = true;
+    ended();
   });
 }
 
@@ -41,28 +62,26 @@ Container::Claim::Claim(const Guardian& guardian)
 Container::Claim::~Claim() {
   try {
     if (Engine::current().remove(name) == Engine::Removal::failed) entry.leave_to_guardian();
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     entry.leave_to_guardian();
   }
 }
 
-Container::Container(Loop& loop, const Guardian& guardian, const Program& program)
-    : loop_(loop),
+Container::Container(Loop& loop, const Guardian& guardian, const Program& program, Log::Reader reader)
+    : Instance(program, std::move(reader)), loop_(loop),
       engine_(Engine::current()),
       claim_(guardian),
       host_network_(program.shares_network()),
       transfers_(loop) {
-  port_ = program.port.value_or(0);
   address_ = Address::resolve(engine_.host(), 0);
   create(guardian, program);
 
   // Both begin before the start, so that a container which ends at once is still heard.
   output_ = std::make_unique<Stream>(
       transfers_, path("attach?stream=1&stdout=1&stderr=1"), "",
-      [this](auto bytes) { frames_.feed(bytes, [this](std::string_view text) { log_.add(text); }); });
+      [this](auto bytes) { frames_.feed(bytes, [this](std::string_view text) { log_.add(text); }); }, [this] { note_ending(); });
   wait_ = std::make_unique<Stream>(transfers_, path("wait?condition=next-exit"), "",
-                                   [this](std::string_view bytes) { status_ += bytes; });
-  output_->on_over = wait_->on_over = [this] { note_ending(); };
+                                   [this](std::string_view bytes) { status_ += bytes; }, [this] { note_ending(); });
   loop_.within(10s, [&] { return output_->begun() && wait_->begun(); });
   engine_.ask("start a container of " + program.image, "POST", path("start"));
   locate();
@@ -123,7 +142,7 @@ void Container::watch(int pid) {
 }
 
 void Container::note_ending() {
-  if (!wait_->over || !output_->over) return;
+  if (!wait_->ended() || !output_->ended()) return;
   const json status = json::parse(status_, nullptr, false);
   if (!status.contains("StatusCode")) throw cannot_run("lost the Docker engine while a container ran");
   Exit exit{.code = status["StatusCode"].get<int>()};
@@ -161,8 +180,8 @@ bool Container::signal_directly(Signal signal, Reach reach) {
 void Container::signal_through_engine(Signal signal, Reach reach) {
   const std::string number = std::to_string(static_cast<int>(signal));
   if (reach == Reach::tree && signal != Signal::kill)
-    if (const auto failure = execute({"/bin/sh", "-c", "kill -" + number + " -1; true"}, Clock::now() + 10s))
-      throw cannot_run("cannot signal every process of the container: /bin/sh " + *failure);
+    if (const auto failure = execute({"/bin/sh", "-c", "kill -" + number + " -1; true"}, Clock::now() + 10s); !failure.empty())
+      throw cannot_run("cannot signal every process of the container: /bin/sh " + failure);
   const Engine::Reply reply = engine_.call("POST", path("kill?signal=" + number));
   // The engine also refuses to signal a container that has just ended.
   if (reply.status >= 300 && inspect()["State"].value("Running", false))
@@ -174,6 +193,13 @@ std::vector<int> Container::pids() {
   auto found = descendants_of(pid_);
   found.insert(found.begin(), pid_);
   return found;
+}
+
+/// The server's end of a Unix connection lives in its client's network namespace, not in the container's.
+Sockets* Container::sockets_at(const Address& server) {
+  if (!server.is_unix()) return sockets();
+  if (!our_sockets_) our_sockets_ = Sockets::of();
+  return our_sockets_.get();
 }
 
 std::vector<Socket> Container::listeners() {
@@ -209,7 +235,11 @@ Address Container::reach(const Address& listener) {
   return {.host = address_.host, .port = listener.port};
 }
 
-std::optional<std::string> Container::execute(const std::vector<std::string>& command, Instant deadline) {
+std::string Container::run_hook(const std::vector<std::string>& command, Environment& environment, Instant deadline) {
+  return execute(environment.fill_hook(command), deadline);
+}
+
+std::string Container::execute(const std::vector<std::string>& command, Instant deadline) {
   const json spec{{"Cmd", command}, {"AttachStdout", true}, {"AttachStderr", true}};
   const Engine::Reply made =
       engine_.call("POST", path("exec"), spec.dump(-1, ' ', false, json::error_handler_t::replace));
@@ -224,12 +254,12 @@ std::optional<std::string> Container::execute(const std::vector<std::string>& co
   // The output can end a moment before the exit code is recorded.
   json code;
   const auto finished = [&] {
-    if (output.over)
+    if (output.ended())
       code = engine_.ask("inspect a command in the container", "GET", exec + "/json")["ExitCode"];
     return code.is_number();
   };
   if (!loop_.until(finished, deadline)) return "did not finish in time";
-  if (code == 0) return std::nullopt;
+  if (code == 0) return "";
   return "exited " + code.dump() + (said.tail().empty() ? "" : ": " + said.tail().back());
 }
 

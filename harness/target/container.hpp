@@ -13,35 +13,33 @@ namespace stopdrill {
 /// Its processes and sockets are out of sight unless they are proved to be its own, on our kernel.
 class Container : public Instance {
  public:
-  Container(Loop& loop, const Guardian& guardian, const Program& program);
+  Container(Loop& loop, const Guardian& guardian, const Program& program, Log::Reader reader);
   ~Container() override;
 
   void signal(Signal signal, Reach reach) override;
   std::vector<int> pids() override;
   Sockets* sockets() override { return sockets_.get(); }
+  Sockets* sockets_at(const Address& server) override;
   std::vector<Socket> listeners() override;
   Address reach(const Address& listener) override;
   bool accepts(const Address& listener) override;
   bool shares_network() const override { return host_network_; }
-
-  /// Runs a command inside it. Gives how it failed, or nothing if it exited 0 by the deadline.
-  std::optional<std::string> execute(const std::vector<std::string>& command, Instant deadline);
+  std::string run_hook(const std::vector<std::string>& command, Environment& environment, Instant deadline) override;
 
  private:
   /// An engine call whose answer comes over time.
   class Stream {
    public:
-    Stream(Transfers& transfers, const std::string& path, const std::string& body, Engine::Sink sink);
+    Stream(Transfers& transfers, const std::string& path, const std::string& body, Engine::Sink sink, std::function<void()> ended = [] {});
     ~Stream() { transfers_.remove(easy_); }
-    bool begun() const { return over || easy_.info(CURLINFO_RESPONSE_CODE) != 0; }
-
-    bool over = false;
-    std::function<void()> on_over;
+    bool begun() const { return ended_ || easy_.info(CURLINFO_RESPONSE_CODE) != 0; }
+    bool ended() const { return ended_; }
 
    private:
     Transfers& transfers_;
     Engine::Sink sink_;
     Easy easy_;
+    bool ended_ = false;
   };
 
   /// Owns the container's existence, so that a constructor that throws removes it too.
@@ -61,6 +59,8 @@ class Container : public Instance {
   bool signal_directly(Signal signal, Reach reach);
   void signal_through_engine(Signal signal, Reach reach);
   void note_ending();
+  /// Runs a command inside it, and says how that failed, if it did.
+  std::string execute(const std::vector<std::string>& command, Instant deadline);
 
   Loop& loop_;
   const Engine& engine_;
@@ -72,6 +72,7 @@ class Container : public Instance {
   Address address_;
   std::optional<ContainerAddress> known_address_;
   std::unique_ptr<Sockets> sockets_;
+  std::unique_ptr<Sockets> our_sockets_;
   ProcessHandle process_;
   std::optional<Watch> process_watch_;
   std::optional<Instant> died_;

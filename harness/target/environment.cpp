@@ -3,8 +3,6 @@
 #include <sys/stat.h>
 
 #include "scenario/variables.hpp"
-#include "target/container.hpp"
-#include "target/image.hpp"
 #include "text/error.hpp"
 #include "text/shell_command.hpp"
 
@@ -16,23 +14,14 @@ void name_address(Names& names, const std::string& name, const Address& address)
   names[name + ".port"] = std::to_string(address.port);
 }
 
-Environment::Environment(Loop& loop, const Guardian& guardian, const Program& program, Names outside,
+Environment::Environment(Loop& loop, const Guardian& guardian, const Target& target, Names outside,
                          Names inside)
     : loop_(loop),
       guardian_(guardian),
-      program_(program),
+      target_(target), program_(target.program()),
       outside_(std::move(outside)),
       inside_(std::move(inside)),
-      folder_(guardian) {
-  if (program_.image.empty()) return;
-  const Image image = Image::inspect(program_.image);
-  // A container has ports of its own, so it may keep the one that it expects.
-  if (!program_.port && !program_.shares_network()) {
-    program_.port = image.port;
-    for (const auto& [name, value] : program_.env)
-      if (name == "PORT" && std::atoi(value.c_str()) > 0) program_.port = std::atoi(value.c_str());
-  }
-}
+      folder_(guardian) {}
 
 int Environment::port(std::string_view name) {
   if (name == "port" && program_.port) return *program_.port;
@@ -40,7 +29,7 @@ int Environment::port(std::string_view name) {
 }
 
 std::string Environment::tmp() {
-  if (program_.image.empty()) return folder_.path();
+  if (!target_.offers().isolation) return folder_.path();
   // The container's user may be anyone. On this machine, the private folder around it keeps others out.
   std::string shared = folder_.path() + "/shared";
   if (::mkdir(shared.c_str(), 0700) == 0) ::chmod(shared.c_str(), 0777);
@@ -74,13 +63,13 @@ Program Environment::resolve(Program program, const Names& names) {
   return program;
 }
 
-void Environment::prepare(Duration limit) {
+void Environment::run_before(Duration limit) {
   if (program_.before.empty()) return;
   if (auto [failure, output] = run_shell(program_.before, limit); !failure.empty())
     throw cannot_run("--before " + failure, std::move(output));
 }
 
-std::unique_ptr<Instance> Environment::start(bool serves) {
+std::unique_ptr<Instance> Environment::start(bool serves, Log::Reader reader) {
   Program program = resolve(program_, inside_);
   const auto set_default = [&](const char* name, const std::string& value) {
     if (std::ranges::find(program.env, name, &Variable::name) == program.env.end())
@@ -97,10 +86,8 @@ std::unique_ptr<Instance> Environment::start(bool serves) {
     program.port = port("port");
     set_default("PORT", std::to_string(*program.port));
   }
-  if (program.image.empty()) return std::make_unique<Child>(loop_, guardian_, program);
-
   if (program.mounts_tmp || folder_.exists()) program.volumes.push_back(tmp() + ":" + tmp());
-  return std::make_unique<Container>(loop_, guardian_, program);
+  return target_.start(loop_, guardian_, program, std::move(reader));
 }
 
 HookResult Environment::run(const std::vector<std::string>& command, Instant deadline) {
@@ -109,7 +96,7 @@ HookResult Environment::run(const std::vector<std::string>& command, Instant dea
   Program on_host = resolve({.env = program_.env, .cwd = program_.cwd}, outside_);
   on_host.command = fill_hook(command, outside_);
   // A container's variables, PATH above all, mean nothing out here.
-  if (!program_.image.empty()) on_host.env.clear();
+  if (target_.offers().isolation) on_host.env.clear();
   Child& child = *hooks_.emplace_back(std::make_unique<Child>(loop_, guardian_, on_host));
   loop_.until([&] { return child.ending().has_value(); }, deadline);
 

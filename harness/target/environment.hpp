@@ -4,6 +4,7 @@
 
 #include "os/port.hpp"
 #include "target/child.hpp"
+#include "target/target.hpp"
 
 namespace stopdrill {
 
@@ -17,14 +18,16 @@ void name_address(Names& names, const std::string& name, const Address& address)
 struct HookResult {
   std::string failure;  ///< `exited 1`; empty if it succeeded.
   std::vector<std::string> output;
+
+  std::string failure_with_output() const { return failure.empty() || output.empty() ? failure : failure + ": " + output.back(); }
 };
 
-/// Where one program runs: its ports, its private folder, and the placeholders that follow from them.
+/// What one program runs with: its ports, its private folder, and the placeholders that follow from them.
 /// It must outlive the instances that it starts.
 class Environment {
  public:
   /// `outside` are the names for commands on this machine, and `inside` those for the program itself.
-  Environment(Loop& loop, const Guardian& guardian, const Program& program, Names outside, Names inside);
+  Environment(Loop& loop, const Guardian& guardian, const Target& target, Names outside, Names inside);
 
   /// Resolves text for the program.
   std::string fill(const std::string& text) { return fill(text, inside_); }
@@ -33,12 +36,12 @@ class Environment {
     return fill_hook(command, inside_);
   }
   /// Runs the program's `before` command. Throws if it fails.
-  void prepare(Duration limit);
+  void run_before(Duration limit);
   /// With `serves`, the program gets its port as PORT, and a fixed port that is taken is an Error.
-  std::unique_ptr<Instance> start(bool serves);
+  std::unique_ptr<Instance> start(bool serves, Log::Reader reader = nullptr);
 
   /// Runs a command on this machine, in the program's folder and environment. What it leaves running
-  /// lives as long as this place.
+  /// lives as long as this environment.
   HookResult run(const std::vector<std::string>& command, Instant deadline);
   HookResult run_shell(const std::string& text, Duration limit) {
     return run({"/bin/sh", "-c", text}, Clock::now() + limit);
@@ -61,7 +64,8 @@ class Environment {
 
   Loop& loop_;
   const Guardian& guardian_;
-  Program program_;
+  const Target& target_;
+  const Program& program_;
   Names outside_;
   Names inside_;
   TempFolder folder_;

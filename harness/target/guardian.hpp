@@ -27,7 +27,7 @@ class Guardian {
   /// Has a keeper started; see keeper.hpp for the three descriptors.
   void start_keeper(int command, int output, int line) const;
 
-  /// Holds litter on the guardian's list while it lives. Make it before the thing itself.
+  /// Keeps a folder or a container on the guardian's list while it lives. Make it before the thing itself.
   class Entry {
    public:
     Entry(const Guardian& guardian, CleanupKind kind, const std::string& name);

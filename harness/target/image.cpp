@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "target/engine.hpp"
+#include "target/container.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {
@@ -19,7 +19,8 @@ const std::string& plain(const std::string& name) {
 
 }  // namespace
 
-Image Image::inspect(const std::string& name) {
+ImageTarget::ImageTarget(const Program& program) : Target(program) {
+  const std::string& name = program.image;
   const Engine::Reply reply = Engine::current().call("GET", "/images/" + plain(name) + "/json");
   if (reply.status == 404)
     throw cannot_run("the Docker engine has no image '" + name + "': build it, or run `docker pull " + name +
@@ -27,38 +28,33 @@ Image Image::inspect(const std::string& name) {
   if (reply.status != 200) throw cannot_run("cannot inspect the image '" + name + "': " + reply.message());
 
   json config = json::parse(reply.body)["Config"];
-  Image image;
   if (config["StopSignal"].is_string())
-    image.stop_signal = parse_signal(config["StopSignal"].get<std::string>());
-  if (const json& exposed = config["ExposedPorts"]; exposed.size() == 1)
-    image.port = std::atoi(exposed.begin().key().c_str());
+    stop_signal_ = parse_signal(config["StopSignal"].get<std::string>()).value_or(Signal::term);
+
+  // A container has ports of its own, so it may keep the one that it expects.
+  if (program.port || program.shares_network()) return;
+  const auto prefer = [&](const std::string& text) {
+    if (const int port = std::atoi(text.c_str()); port > 0) program_.port = port;
+  };
+  if (const json& exposed = config["ExposedPorts"]; exposed.size() == 1) prefer(exposed.begin().key());
   for (const json& entry : config["Env"])
-    if (const auto text = entry.get<std::string>(); text.starts_with("PORT=") && std::atoi(&text[5]) > 0)
-      image.port = std::atoi(&text[5]);
-  return image;
+    if (const auto text = entry.get<std::string>(); text.starts_with("PORT=")) prefer(text.substr(5));
+  for (const Variable& variable : program.env)
+    if (variable.name == "PORT") prefer(variable.value);
 }
 
-std::string container_spec(const Program& program, const std::string& publish_on) {
-  json spec{{"Image", program.image}, {"Labels", {{"stopdrill", "1"}}}, {"AttachStdout", true},
-            {"AttachStderr", true},   {"User", program.user},           {"WorkingDir", program.workdir}};
-  if (!program.command.empty()) spec["Cmd"] = program.command;
-  if (!program.entrypoint.empty()) spec["Entrypoint"] = program.entrypoint;
-  for (const auto& [name, value] : program.env)
-    spec["Env"].push_back(std::string(name).append("=").append(value));
-
-  json& host = spec["HostConfig"];
-  // We read the output as it comes; an endless one must not fill the engine's disk.
-  host = {{"Init", program.init}, {"Binds", program.volumes}, {"LogConfig", {{"Type", "none"}}}};
-  if (!program.network.empty()) host["NetworkMode"] = program.network;
-  if (!publish_on.empty() && program.port) {
-    const std::string port = std::to_string(*program.port) + "/tcp";
-    spec["ExposedPorts"][port] = json::object();
-    host["PortBindings"][port].push_back({{"HostIp", publish_on}, {"HostPort", ""}});
-  }
-  return spec.dump(-1, ' ', false, json::error_handler_t::replace);
+Offers ImageTarget::offers() const {
+  const bool local = Engine::current().is_local();
+  return {.sockets = local, .processes = local, .isolation = true};
 }
 
-std::string gateway_of(const std::string& network) {
+std::unique_ptr<Instance> ImageTarget::start(Loop& loop, const Guardian& guardian, const Program& resolved,
+                                             Log::Reader reader) const {
+  return std::make_unique<Container>(loop, guardian, resolved, std::move(reader));
+}
+
+std::string ImageTarget::host_address() const {
+  const std::string& network = program_.network;
   if (network == "host") return "127.0.0.1";
   if (!Engine::current().is_local())
     throw cannot_run(

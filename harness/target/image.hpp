@@ -1,25 +1,25 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "scenario/scenario.hpp"
+#include "target/target.hpp"
 
 namespace stopdrill {
 
-/// What an image says about how it is run.
-struct Image {
-  std::optional<Signal> stop_signal;
-  std::optional<int> port;  ///< Its PORT variable, or the only port that it exposes.
-
+/// An image of the Docker engine. Each instance is a container.
+class ImageTarget : public Target {
+ public:
   /// Throws if the engine does not have it.
-  static Image inspect(const std::string& name);
+  explicit ImageTarget(const Program& program);
+
+  Offers offers() const override;
+  Signal stop_signal(const Platform& platform) const override {
+    return platform.image_signal ? stop_signal_ : platform.signal;
+  }
+  std::string host_address() const override;
+  std::unique_ptr<Instance> start(Loop& loop, const Guardian& guardian, const Program& resolved,
+                                  Log::Reader reader) const override;
+
+ private:
+  Signal stop_signal_ = Signal::term;
 };
-
-/// The body of the engine's create call. `publish_on`, unless empty, is the host address for the port.
-std::string container_spec(const Program& program, const std::string& publish_on);
-
-/// The address at which a container on this network reaches this machine.
-std::string gateway_of(const std::string& network);
 
 }  // namespace stopdrill

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "os/processes.hpp"
+#include "target/environment.hpp"
 
 namespace stopdrill {
 namespace {
@@ -68,7 +69,11 @@ bool holds_any(int pid, const std::vector<Socket>& listeners) {
 
 bool Instance::is_idle() { return std::ranges::none_of(pids(), is_busy); }
 
-std::vector<Process> survey(Instance& instance, Signal signal) {
+std::string Instance::run_hook(const std::vector<std::string>& command, Environment& environment, Instant deadline) {
+  return environment.run(command, deadline).failure_with_output();
+}
+
+std::vector<Process> list_processes(Instance& instance, Signal signal) {
   constexpr std::size_t most = 32;
   std::vector<Process> found;
   const std::vector<int> pids = instance.pids();

@@ -11,6 +11,8 @@
 
 namespace stopdrill {
 
+class Environment;
+
 /// One start of a program, as a process tree or a container. Destroying it ends all of it.
 class Instance {
  public:
@@ -34,6 +36,8 @@ class Instance {
 
   /// Null if its network is out of sight.
   virtual Sockets* sockets() = 0;
+  /// Those among which its ends of our connections to `server` are.
+  virtual Sockets* sockets_at(const Address& /*server*/) { return sockets(); }
   /// The listeners that are its own; none if its network is out of sight.
   virtual std::vector<Socket> listeners() = 0;
   /// Where we connect to reach one of them. Throws if that cannot be done.
@@ -43,6 +47,9 @@ class Instance {
   /// Whether its ports and paths are the machine's, which another instance might want too.
   virtual bool shares_network() const { return true; }
 
+  /// Runs a pre-stop command where its platform would, and says how that failed, if it did.
+  virtual std::string run_hook(const std::vector<std::string>& command, Environment& environment, Instant deadline);
+
   /// The port that it was told to listen on.
   int port() const { return port_; }
 
@@ -51,13 +58,15 @@ class Instance {
   virtual void read_log() {}
 
  protected:
+  Instance(const Program& program, Log::Reader reader) : port_(program.port.value_or(0)), log_(std::move(reader)) {}
+
   std::optional<Ending> ending_;
   std::optional<Instant> gone_;
-  int port_ = 0;
+  const int port_;
   Log log_;
 };
 
 /// Its processes, with what each would do with a signal.
-std::vector<Process> survey(Instance& instance, Signal signal);
+std::vector<Process> list_processes(Instance& instance, Signal signal);
 
 }  // namespace stopdrill

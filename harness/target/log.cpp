@@ -29,7 +29,7 @@ void Log::finish_line() {
     lines_.pop_front();
     ++omitted_;
   }
-  if (on_line) on_line(lines_.back());
+  if (reader_) reader_(lines_.back());
 }
 
 std::vector<std::string> Log::tail() const {

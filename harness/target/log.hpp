@@ -9,7 +9,7 @@
 
 namespace stopdrill {
 
-/// A program's output as timed lines. Only the last lines are kept, but each is announced.
+/// A program's output as timed lines. Only the last lines are kept, but its reader gets each.
 class Log {
  public:
   static constexpr std::size_t most_lines = 500;
@@ -21,6 +21,11 @@ class Log {
     bool cut = false;
   };
 
+  /// Gets each line as it ends.
+  using Reader = std::function<void(const Line&)>;
+
+  explicit Log(Reader reader = nullptr) : reader_(std::move(reader)) {}
+
   void add(std::string_view bytes);
   /// The output is over: a last line needs no newline.
   void end();
@@ -30,11 +35,10 @@ class Log {
   /// The last few lines, for an error message.
   std::vector<std::string> tail() const;
 
-  std::function<void(const Line&)> on_line;
-
  private:
   void finish_line();
 
+  Reader reader_;
   std::deque<Line> lines_;
   Line partial_;
   std::uint64_t omitted_ = 0;

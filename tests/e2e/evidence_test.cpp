@@ -52,6 +52,12 @@ TEST_CASE_METHOD(Sandbox, "a timer does not pass for a drain, and clean-up after
   });
 }
 
+TEST_CASE_METHOD(Sandbox, "work is held past a timer that starts when the listener closes, however late") {
+  NEEDS("jq", "node");
+  const std::string closes_late = "--lag 0" + shop + "latency=0 busy-delay=600 ";
+  check_all({{closes_late + "clean-up=700"}, {closes_late + "timer=700", fail, "dropped"}});
+}
+
 TEST_CASE_METHOD(Sandbox, "a server that exits with its first answer loses the others") {
   NEEDS("jq", "node");
   check_all({{shop + "exit=first", fail, "dropped"}, {shop + "exit=first latency=0", fail, "dropped"}});

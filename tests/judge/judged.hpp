@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "drill/drill.hpp"
 #include "judge/judge.hpp"
 #include "judge/story.hpp"
 #include "report/golden.hpp"
@@ -27,7 +28,7 @@ inline Recording recording_of(const Result& result) {
   Recording recording{result.scenario, {}, result.took, result.error, result.error_log};
   for (const JudgedDrill& drill : result.drills)
     recording.drills.emplace_back(History{drill, {drill.requests.begin(), drill.requests.end()}}).traits =
-        traits_of(drill.name);
+        drill_named(drill.name).traits;
   return recording;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drill/drill.hpp"
 #include "history/history.hpp"
 #include "traffic/body_tokenizer.hpp"
 
@@ -94,7 +95,7 @@ class Story {
  public:
   explicit Story(DrillName drill) {
     history_.name = drill;
-    history_.traits = traits_of(drill);
+    history_.traits = drill_named(drill).traits;
     history_.alone = true;
     history_.listener = "127.0.0.1:8080";
     if (drill == DrillName::frozen) at(-5ms, EventKind::frozen);

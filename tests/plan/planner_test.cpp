@@ -1,6 +1,8 @@
 #include "plan/planner.hpp"
 
+#include "drill/own_state.hpp"
 #include "judge/story.hpp"
+#include "scenario/choice.hpp"
 #include "support/catch.hpp"
 
 namespace stopdrill::test {
@@ -9,8 +11,8 @@ namespace {
 using Stories = std::vector<Story>;
 
 /// The next steps, once these drills have ended and while those are running.
-std::vector<Step> steps_after(const Scenario& scenario, const Stories& ended,
-                              std::vector<DrillSpec> started = {}) {
+std::vector<PlannedDrill> steps_after(const Scenario& scenario, const Stories& ended,
+                                      std::vector<DrillSpec> started = {}, Offers offers = {}) {
   std::vector<History> histories;
   for (const Story& story : ended) histories.push_back(story.history());
   std::vector<History*> pointers;
@@ -18,19 +20,19 @@ std::vector<Step> steps_after(const Scenario& scenario, const Stories& ended,
     pointers.push_back(&history);
     started.push_back(history);
   }
-  return plan(scenario, series_of(scenario, Signal::term).at(0), pointers, started);
+  return plan(scenario, offers, rounds_of(scenario, Signal::term).at(0), pointers, started);
 }
 
 /// `handler quiet`, in the planner's order.
 std::string next(const Scenario& scenario, const Stories& ended, const std::vector<DrillSpec>& running = {}) {
   std::string text;
-  for (const Step& step : steps_after(scenario, ended, running)) {
-    const DrillSpec& order = step.order;
-    text += (text.empty() ? "" : " ") + name_of(order.name);
-    if (order.controls) text += "-of-" + name_of(*order.controls);
-    if (order.at) text += "@" + spell(*order.at);
-    if (order.longer) text += "-longer";
-    if (order.again) text += "-again";
+  for (const PlannedDrill& step : steps_after(scenario, ended, running)) {
+    const DrillSpec& spec = step.spec;
+    text += (text.empty() ? "" : " ") + name_of(spec.name);
+    if (spec.controls) text += "-of-" + name_of(*spec.controls);
+    if (spec.at) text += "@" + spell(*spec.at);
+    if (spec.longer) text += "-longer";
+    if (spec.again) text += "-again";
   }
   return text;
 }
@@ -84,7 +86,7 @@ TEST_CASE("where a timer could explain the drain, work is held for longer than a
   const Story idle = quiet().exits(0, 2s), keepalive = drained(DrillName::keepalive);
   const Stories timer{idle, keepalive, drained().exits(0, 2s)};
   CHECK(next({}, timer) == "upload-longer");
-  CHECK(steps_after({}, timer).at(0).known.idle_exit == 2s);
+  CHECK(steps_after({}, timer).at(0).prior.longer_by == 2s);
   CHECK(next({.grace = 2100ms}, timer) == "upload");
   const Story uploaded =
       Story(DrillName::upload).with(in_flight().held(HoldKind::body).answered(201ms)).exits(0, 2s);
@@ -119,6 +121,22 @@ TEST_CASE("a hold that the request cannot have is skipped") {
   CHECK(next({.requests = {{.method = "HEAD"}}}, usual(setup_failure(DrillName::handler))) == "head");
   CHECK(next({.protocol = Protocol::h2c},
              usual(setup_failure(DrillName::handler), {setup_failure(DrillName::upload)})) == "frozen");
+}
+
+TEST_CASE("a drill is not picked if the target does not offer what it needs") {
+  const Stories undecided = usual(setup_failure(DrillName::handler),
+                                  {setup_failure(DrillName::upload), setup_failure(DrillName::head)});
+  CHECK(steps_after({}, undecided).at(0).spec.name == DrillName::frozen);
+  CHECK(steps_after({}, undecided, {}, {.processes = false}).empty());
+}
+
+TEST_CASE("every drill has a definition with steps") {
+  for (const std::string& name : words_of<DrillName>()) {
+    const auto is_it = [&](const Drill* drill) {
+      return name_of(drill->name) == name && (drill->on_server || drill->on_worker);
+    };
+    CHECK(std::ranges::count_if(all_drills(), is_it) == 1);
+  }
 }
 
 TEST_CASE("a body, a dependency, a lag and a large response each add their drill") {
@@ -163,24 +181,24 @@ TEST_CASE("an odd answer gets a control, and then a second try alone") {
 TEST_CASE("a control is told how long the traffic lasted, and which short bodies to compare") {
   const Story odd =
       handler().with(in_flight().answered(1ms, 200, "{\"r"), 2).with(Request::read(970ms).answered(1s));
-  const PriorResults known = steps_after({}, usual(odd)).at(0).known;
-  CHECK(known.span == 1s);
-  CHECK(known.prefixes == std::vector<std::uint64_t>{3});
-  CHECK(known.latency == 300ms);
+  const PriorResults prior = steps_after({}, usual(odd)).at(0).prior;
+  CHECK(prior.span == 1s);
+  CHECK(prior.prefixes == std::vector<std::uint64_t>{3});
+  CHECK(prior.latency == 300ms);
 }
 
-TEST_CASE("each repeat and each signal is a series of its own") {
-  const auto series = [](const Scenario& scenario) {
+TEST_CASE("each repeat and each signal is a round of its own") {
+  const auto rounds = [](const Scenario& scenario) {
     std::string text;
-    for (const Series& one : series_of(scenario, Signal::quit))
+    for (const RoundSpec& one : rounds_of(scenario, Signal::quit))
       text += std::to_string(one.repeat) + name_of(one.signal) + (one.stops ? " " : "-reloads ");
     return text;
   };
-  CHECK(series({}) == "0QUIT ");
-  CHECK(series({.signals = {Signal::term, Signal::interrupt}, .repeat = 2}) == "0TERM 0INT 1TERM 1INT ");
-  CHECK(series({.schedule = {{Signal::interrupt}, {Signal::kill, 2s}}}) == "0INT ");
-  CHECK(series({.drills = {DrillName::reload}}) == "0HUP-reloads ");
-  CHECK(series({.drills = {DrillName::handler, DrillName::reload}}) == "0QUIT 0HUP-reloads ");
+  CHECK(rounds({}) == "0QUIT ");
+  CHECK(rounds({.signals = {Signal::term, Signal::interrupt}, .repeat = 2}) == "0TERM 0INT 1TERM 1INT ");
+  CHECK(rounds({.schedule = {{Signal::interrupt}, {Signal::kill, 2s}}}) == "0INT ");
+  CHECK(rounds({.drills = {DrillName::reload}}) == "0HUP-reloads ");
+  CHECK(rounds({.drills = {DrillName::handler, DrillName::reload}}) == "0QUIT 0HUP-reloads ");
 }
 
 TEST_CASE("instances have state of their own only if nothing that they change is shared") {

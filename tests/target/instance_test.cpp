@@ -13,9 +13,8 @@ using Lines = std::vector<std::string>;
 TEST_CASE("a log is split into lines wherever its reads end") {
   const std::string_view output = "one\r\n\ntwo\nlast";
   for (std::size_t split = 0; split <= output.size(); ++split) {
-    Log log;
     Lines heard;
-    log.on_line = [&](const Log::Line& line) { heard.push_back(line.text); };
+    Log log([&](const Log::Line& line) { heard.push_back(line.text); });
     log.add(output.substr(0, split));
     log.add(output.substr(split));
     CHECK(log.tail() == Lines{"one", "", "two", "last"});
@@ -26,9 +25,8 @@ TEST_CASE("a log is split into lines wherever its reads end") {
 }
 
 TEST_CASE("a log keeps its last lines, but announces all") {
-  Log log;
   std::size_t heard = 0;
-  log.on_line = [&](const Log::Line&) { ++heard; };
+  Log log([&](const Log::Line&) { ++heard; });
   for (std::size_t i = 0; i < Log::most_lines + 7; ++i) log.add(std::to_string(i) + "\n");
   CHECK(heard == Log::most_lines + 7);
   CHECK(log.omitted() == 7);
@@ -60,22 +58,26 @@ TEST_CASE("the frames of a container's output are unwrapped in pieces of any siz
   }
 }
 
-struct Places {
-  Places() {
+struct Environments {
+  Environments() {
     name_address(outside, "db", {.port = 5432});
     name_address(inside, "db", {.host = "172.17.0.1", .port = 5432});
   }
-  Environment place(const Program& program = {}) { return {loop, guardian, program, outside, inside}; }
+  Environment environment(const Program& program = {}) {
+    return {loop, guardian, *targets.emplace_back(Target::of(program)), outside, inside};
+  }
 
   Guardian guardian;
   Loop loop;
   Names outside, inside;
+  std::vector<std::unique_ptr<Target>> targets;
 };
 
-TEST_CASE_METHOD(Places, "ports and folders are steady within a place, and differ between places") {
+TEST_CASE_METHOD(Environments,
+                 "ports and folders are steady within an environment, and differ between them") {
   std::string folder;
   {
-    Environment one = place(), other = place();
+    Environment one = environment(), other = environment();
     for (const char* name : {"{port}", "{port2}", "{tmp}"}) {
       const std::string first = one.fill(name);
       CHECK(one.fill(name) == first);
@@ -88,13 +90,14 @@ TEST_CASE_METHOD(Places, "ports and folders are steady within a place, and diffe
   CHECK_FALSE(std::filesystem::exists(folder));
 }
 
-TEST_CASE_METHOD(Places, "only known placeholders are filled") {
-  CHECK(place({.port = 8080}).fill(R"({"port": {port}, "a": {}} ${port} {portal} {db.host} {db} {port)") ==
+TEST_CASE_METHOD(Environments, "only known placeholders are filled") {
+  CHECK(environment({.port = 8080})
+            .fill(R"({"port": {port}, "a": {}} ${port} {portal} {db.host} {db} {port)") ==
         R"({"port": 8080, "a": {}} ${port} {portal} 172.17.0.1 172.17.0.1:5432 {port)");
 }
 
-TEST_CASE_METHOD(Places, "a hook gets the addresses of this machine, and its failure is told") {
-  Environment hooks = place();
+TEST_CASE_METHOD(Environments, "a hook gets the addresses of this machine, and its failure is told") {
+  Environment hooks = environment();
   const HookResult failed = hooks.run_shell("echo {db}; echo error >&2; exit 15", 30s);
   CHECK(failed.failure == "exited 15");
   CHECK(failed.output == Lines{"127.0.0.1:5432", "error"});

@@ -1,31 +1,30 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
+// Freezes the target, completes a request on a connection that it has accepted, signals, and lets it run
+// again.
+#include "drill/common_steps.hpp"
 #include "os/processes.hpp"
 
 namespace stopdrill::drills {
+namespace {
 
-/// Freezes the target, completes a request on a connection that it has accepted, signals, and thaws.
-void frozen(Lifetime& life) {
-  ServerDriver server(life, ServerDriver::Way::direct);
+bool is_frozen(int pid) {
+  return !is_busy(pid) && std::string_view("TZ").find(status_of(pid).state) != std::string_view::npos;
+}
+
+void steps(ServerDriver& server) {
+  Lifetime& life = server.life;
+  server.start(ProxyUse::never);
   Instance& instance = life.instance();
-  if (instance.pids().empty()) {
-    life.recorder.history.setup_failure = "its processes are out of our reach";
+  if (!server.succeeded(instance.pids().empty() ? Failure("its processes are out of our reach")
+                                                : std::nullopt))
     return;
-  }
-  server.pre_stop();
-  if (!server.reached(server.is_stopping() ? ServerDriver::Failure("its pre-stop hook stops it")
-                                           : std::nullopt))
-    return;
+  server.run_hook();
+  if (!server.succeeded(server.is_stopping() ? Failure("its pre-stop hook stops it") : std::nullopt)) return;
   // Half a head keeps a connection open on any HTTP/1.1 server; HTTP/2 has the readiness check's.
   const bool by_head = server.front().can_hold(HoldKind::head);
   if (by_head) server.direct().hang_up();
-  if (by_head && !server.reached(server.stage({}, 1, {HoldKind::head}))) return;
+  if (by_head && !server.succeeded(server.stage({{HoldKind::head}}))) return;
 
   instance.signal(Signal::stop, Reach::tree);
-  const auto is_frozen = [](int pid) {
-    return !is_busy(pid) && std::string_view("TZ").find(status_of(pid).state) != std::string_view::npos;
-  };
   life.await(
       "the target to freeze", threshold::slow_step,
       [&] { return std::ranges::all_of(instance.pids(), is_frozen); }, 1ms);
@@ -38,7 +37,27 @@ void frozen(Lifetime& life) {
   server.signal();
   instance.signal(Signal::cont, Reach::tree);
   server.direct().hang_up();
-  server.await_exit();
+  server.await_end();
 }
+
+/// When it runs again, one thread may answer before another takes the signal that kills them both.
+bool answered_by_chance(const EndedDrill& ended, const Situation& situation) {
+  const History& history = ended.history;
+  return !situation.decisive && history.exit && history.exit->signal == history.signal &&
+         std::ranges::count(history.requests, Outcome::completed, &Work::ending) > 0;
+}
+
+}  // namespace
+
+extern const Drill frozen{
+    .name = DrillName::frozen,
+    .suits =
+        [](const Situation& situation) { return responses_end(situation) && situation.offers.processes; },
+    .fallback_rank = 4,
+    .may_help = [](const Situation& situation) { return !situation.decisive; },
+    .deserves_retry = answered_by_chance,
+    .tests_handlers = false,
+    .on_server = steps,
+};
 
 }  // namespace stopdrill::drills

@@ -1,6 +1,7 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
+// Signals with one connection idle and one busy, and hangs up on neither. The idle one is the readiness
+// check's.
+#include "drill/common_steps.hpp"
+#include "drill/readiness.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -8,12 +9,12 @@ namespace {
 /// Notes if an idle connection is still open a moment after the listener has closed, and then calls back.
 class IdleWatch {
  public:
-  IdleWatch(Lifetime& life, ServerDriver& server, Duration not_before, std::function<void()> left_open)
-      : life_(life),
+  IdleWatch(ServerDriver& server, Duration not_before, std::function<void()> left_open)
+      : life_(server.life),
         server_(server),
         left_open_(std::move(left_open)),
-        timer_(life.loop, [this] { look(); }) {
-    if (life.scenario.is_http1()) timer_.set(not_before);
+        timer_(life_.loop, [this] { look(); }) {
+    if (life_.scenario.is_http1()) timer_.set(not_before);
   }
 
  private:
@@ -34,64 +35,90 @@ class IdleWatch {
 };
 
 /// Where nothing can be kept busy, idle connections are still worth a test.
-bool make_one_busy(Lifetime& life, ServerDriver& server, const RequestOptions& ask,
-                   const std::vector<HoldKind>& holds) {
-  const bool busy = !server.stage_for_stop(ask, 1, holds);
-  if (!life.recorder.history.event(EventKind::hook_began)) server.pre_stop();
+bool make_one_busy(ServerDriver& server, const Staging& staging) {
+  const bool busy = !server.stage_for_stop(staging);
+  if (!server.life.recorder.history.event(EventKind::hook_began)) server.run_hook();
   return busy;
 }
 
-/// The target leaves an idle connection open, so a client may use it. That request comes shortly
-/// before the target would exit without it, and is still open then.
-void use_the_idle_one(Lifetime& life) {
-  ServerDriver server(life, ServerDriver::Way::direct);
+void steps(ServerDriver& server) {
+  const auto& chosen = server.scenario.drills;
+  server.start();
+  // No body is invented here: one that the route ignores would stay on the connection, and pass for the start
+  // of another request. A server with one thread reads nothing while the idle connection is open, so the wait
+  // is short.
+  const bool busy = make_one_busy(server, {.holds = {HoldKind::none, HoldKind::head},
+                                           .request = {.keep = true},
+                                           .patience = threshold::slow_step,
+                                           .renewed_in_hook = false});
+  server.signal();
+  const IdleWatch watch(server, 0s, [] {});
+  // Otherwise `handler` does this.
+  if (busy && !chosen.empty() && !std::ranges::count(chosen, DrillName::handler)) server.keep_sending();
+  server.await_end();
+  // Steady traffic keeps a target alive that exits at its first idle moment. With little traffic it exits
+  // during the lag.
+  if (!server.scenario.routing_lag() || !server.is_routed()) return;
+  server.load().send({});
+  server.await_answers();
+}
+
+/// With no balancer to end the traffic, a client would use an idle connection that the target leaves open.
+bool may_leave_idle_connection(const EndedDrill& ended, const Situation& situation) {
+  const History& history = ended.history;
+  const PriorResults& prior = situation.prior;
+  // If nothing kept it busy, it exited before that could show.
+  const bool unseen = situation.scenario.is_http1() && situation.proved && history.exit &&
+                      history.exit->after < threshold::same_moment;
+  return (unseen || history.event(EventKind::idle_left_open)) && !history.again &&
+         !situation.scenario.routing_lag() && prior.exited && prior.answered && !situation.failed &&
+         situation.has_time_for_longer_work(prior.quickest + prior.idle_exit + threshold::closing_race);
+}
+
+/// Sends a request on the idle connection shortly before the target would exit without it, so that it is
+/// still open then.
+void use_the_idle_one(ServerDriver& server) {
+  Lifetime& life = server.life;
+  server.start(ProxyUse::never);
   server.direct().hang_up();
   RequestOptions probe = readiness_probe(life.scenario);
   probe.holdable = true;
   run_probe(server.direct(), probe, Clock::now() + life.scenario.baseline_timeout(), life.instance());
   // A quick route is held, as in `upload`. A slow one needs no body of ours.
-  const PriorResults& known = life.known;
+  const PriorResults& prior = life.prior;
   std::vector<HoldKind> holds{HoldKind::body, HoldKind::head};
-  if (known.latency >= threshold::settling + threshold::least_drain)
+  if (prior.latency >= threshold::settling + threshold::least_drain)
     holds.insert(holds.begin(), HoldKind::none);
-  const bool is_slow = make_one_busy(life, server, {}, holds) && server.staged().hold == HoldKind::none;
+  const bool is_slow = make_one_busy(server, {holds}) && server.staged().hold == HoldKind::none;
 
   Load& load = server.load();
-  const Duration takes = is_slow ? known.latency : life.scenario.hold_time();
-  server.signal(/*for_ever=*/true);
-  Timer release(life.loop, [&] { load.release_oldest(); });
+  const Duration takes = is_slow ? prior.latency : life.scenario.hold_time();
+  server.signal(/*keep_holding=*/true);
+  Timer release(life.loop, [&held = load.held().all()] {
+    if (!held.empty()) held.front()->release();
+  });
   if (!is_slow) release.set(takes);
   const Duration when =
-      is_slow ? std::max(takes + known.idle_after_close, known.idle_exit) - takes / 2 : takes / 2;
-  const IdleWatch watch(life, server, when, [&] {
-    load.release_after(takes + known.idle_exit, takes);
-    load.send({.hold = is_slow || !server.direct().can_hold(HoldKind::body) ? HoldKind::none : HoldKind::body,
-               .reuse = true});
+      is_slow ? std::max(takes + prior.idle_after_close, prior.idle_exit) - takes / 2 : takes / 2;
+  const IdleWatch watch(server, when, [&] {
+    load.release_after(takes + prior.idle_exit, takes);
+    const bool by_body = !is_slow && server.direct().can_hold(HoldKind::body);
+    load.send({.hold = by_body ? HoldKind::body : HoldKind::none, .reuse = true});
   });
-  server.await_exit();
+  server.await_end();
 }
 
 }  // namespace
 
-/// Signals with one connection idle and one busy, and hangs up on neither. The idle one is the readiness
-/// check's.
-void keepalive(Lifetime& life) {
-  if (life.order.longer) return use_the_idle_one(life);
-  const auto& chosen = life.scenario.drills;
-  ServerDriver server(life);
-  // No body is invented here: one that the route ignores would stay on the connection, and pass for the start
-  // of another request.
-  const bool busy = make_one_busy(life, server, {.keep = true}, {HoldKind::none, HoldKind::head});
-  server.signal();
-  const IdleWatch watch(life, server, 0s, [] {});
-  // Otherwise `handler` sees to this.
-  if (busy && !chosen.empty() && !std::ranges::count(chosen, DrillName::handler)) server.keep_sending();
-  server.await_exit();
-  // Steady traffic keeps a target alive that exits at its first idle moment. With little traffic it goes in
-  // the lag.
-  if (!life.scenario.routing_lag() || !server.is_routed()) return;
-  server.load().send({});
-  server.await_answers();
-}
+extern const Drill keepalive{
+    .name = DrillName::keepalive,
+    .traits = {.leaves_open = OpenConnection::idle, .weaker_than = DrillName::handler},
+    .suits = responses_end,
+    .by_default = always,
+    .deserves_longer = may_leave_idle_connection,
+    .sends_few = true,
+    .on_server =
+        [](ServerDriver& server) { server.life.spec.longer ? use_the_idle_one(server) : steps(server); },
+};
 
 }  // namespace stopdrill::drills

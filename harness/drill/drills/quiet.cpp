@@ -1,7 +1,8 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
-#include "text/error.hpp"
+// Takes the baseline, then signals with nothing in flight.
+#include <filesystem>
+#include "drill/common_steps.hpp"
+#include "drill/readiness.hpp"
+#include "os/process_limit.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -11,26 +12,47 @@ void check_protocol(Lifetime& life, const Exchange& exchange) {
   const Scenario& scenario = life.scenario;
   const Work& work = exchange.work;
   if (scenario.is_endless()) return;
-  if (work.status == 426 && scenario.request().expect_status.empty())
-    throw cannot_run(scenario.request().path + " answers 426 Upgrade Required: give --protocol websocket");
+  if (work.status == 426 && scenario.request(work.request).expect_status.empty())
+    throw cannot_run(scenario.request(work.request).path +
+                     " answers 426 Upgrade Required: give --protocol websocket");
   if (work.event_stream && !exchange.done() && !scenario.timeout &&
       life.recorder.now() - threshold::endless_stream > work.answered)
-    throw cannot_run(scenario.request().path + " is a text/event-stream that is still open after " +
-                     show(threshold::endless_stream) +
+    throw cannot_run(scenario.request(work.request).path +
+                     " is a text/event-stream that is still open after " + show(threshold::endless_stream) +
                      ": give --protocol sse, or "
                      "--timeout if it ends by itself");
 }
 
-}  // namespace
+/// If a stop that we did not force has left a socket file behind, tries whether the target can start again.
+void try_restart(ServerDriver& server) {
+  Lifetime& life = server.life;
+  const History& history = life.recorder.history;
+  const bool forced =
+      history.event(EventKind::killed) || history.event(EventKind::swept) || history.signal == Signal::kill;
+  if (std::error_code gone; forced || !std::filesystem::is_socket(life.socket_file(), gone)) return;
+  life.environment().run_before(life.scenario.start_timeout);
+  const auto next = life.environment().start(true);
+  try {
+    await_readiness(life, *next, *server.open_direct(find_listener(life, life.environment(), *next).address));
+  } catch (const OutOfProcesses&) {
+    throw;
+  } catch (const Error&) {
+    life.dependencies().check();
+    life.recorder.note(EventKind::restart_failed, life.socket_file());
+    return;
+  }
+  // A kill could leave a lock in the way of the next drill.
+  life.supervise(*next)->stop_unrecorded(history.signal);
+}
 
-/// Takes the baseline, then signals with nothing in flight.
-void quiet(Lifetime& life) {
+void on_server(ServerDriver& server) {
+  Lifetime& life = server.life;
   const Scenario& scenario = life.scenario;
-  ServerDriver server(life);
+  server.start();
   server.direct().hang_up();
-  const RequestOptions ask{.reuse = scenario.is_http2(), .close_after_head = scenario.is_endless()};
-  const Exchange& first = server.load().send(ask);
-  server.load().send(ask);
+  const RequestOptions request{.reuse = scenario.is_http2(), .close_after_head = scenario.is_endless()};
+  const Exchange& first = server.load().send(request);
+  server.load().send(request);
   const bool answered = life.await("the baseline, for " + show(scenario.baseline_timeout()) + " at most",
                                    scenario.baseline_timeout(), [&] {
                                      check_protocol(life, first);
@@ -39,9 +61,9 @@ void quiet(Lifetime& life) {
   if (!answered)
     life.recorder.history.setup_failure =
         "the baseline was still open after " + show(scenario.baseline_timeout());
-  if (!answered || !life.brief.stops) return;
+  if (!answered || !life.context.stops) return;
 
-  server.close_proxy();
+  if (server.proxy()) server.proxy()->close();
   // Lets the target see that we have hung up. If it has died of the requests, that takes longer to show.
   if (first.work.ending == Outcome::completed)
     life.await(
@@ -49,10 +71,33 @@ void quiet(Lifetime& life) {
         threshold::first_look);
   else
     life.pause("the target to be idle", threshold::death_shows);
-  server.pre_stop();
+  server.run_hook();
   server.signal();
-  server.await_exit();
-  server.try_restart();
+  server.await_end();
+  try_restart(server);
 }
+
+void on_worker(WorkerDriver& worker) {
+  Lifetime& life = worker.life;
+  worker.start(1);
+  if (!worker.await_first_start() || !worker.await_first_end()) return;
+  // Its acknowledgement follows the log line.
+  life.pause("the worker to be idle", threshold::job_settling);
+  life.supervisor().run_hook({});
+  life.supervisor().signal();
+  life.await_exit();
+  life.check_cleanup();
+}
+
+}  // namespace
+
+extern const Drill quiet{
+    .name = DrillName::quiet,
+    .traits = {.is_baseline = true},
+    .by_default = always,
+    .sends_few = true,
+    .on_server = on_server,
+    .on_worker = on_worker,
+};
 
 }  // namespace stopdrill::drills

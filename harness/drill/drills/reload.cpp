@@ -1,22 +1,22 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
+// Sends the reload signal under steady traffic, which goes on until the processes have stopped changing.
+#include "drill/common_steps.hpp"
 
 namespace stopdrill::drills {
+namespace {
 
-/// Sends the reload signal under steady traffic, which goes on until the processes have stopped changing.
-void reload(Lifetime& life) {
-  ServerDriver server(life);
+void steps(ServerDriver& server) {
+  Lifetime& life = server.life;
+  server.start();
   server.direct().hang_up();
-  if (!server.reached(
-          server.stage({}, life.scenario.concurrency, {HoldKind::none, HoldKind::body, HoldKind::head})))
+  if (!server.succeeded(
+          server.stage({{HoldKind::none, HoldKind::body, HoldKind::head}, life.scenario.concurrency})))
     return;
   Instance& instance = life.instance();
   server.signal();
 
   bool reloading = true;
   server.keep_sending({}, [&] { return reloading; });
-  life.brief.waiting("the reload to settle");
+  life.context.waiting("the reload to settle");
   auto pids = instance.pids();
   Instant changed = Clock::now();
   Instant looked = changed;
@@ -31,11 +31,20 @@ void reload(Lifetime& life) {
   });
   reloading = false;
   if (instance.gone())
-    life.await_exit();
+    server.await_exit();
   else if (life.scenario.is_endless())
-    server.load().leave_streams();
+    std::ranges::for_each(server.load().requests(), &Exchange::leave);
   server.await_answers();
-  life.site().check();
+  life.dependencies().check();
 }
+
+}  // namespace
+
+extern const Drill reload{
+    .name = DrillName::reload,
+    .traits = {.keeps_serving = true, .reloads = true},
+    .part_of_all = false,
+    .on_server = steps,
+};
 
 }  // namespace stopdrill::drills

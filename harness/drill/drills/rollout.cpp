@@ -1,71 +1,83 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
+// Under steady traffic through a proxy, a second instance takes over and the first is stopped.
+#include "drill/common_steps.hpp"
+#include "drill/readiness.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill::drills {
-
 namespace {
 
 /// A retiring nginx worker still forwards what it has accepted, so the old instance is out only once that has
 /// reached it and been read.
-void await_last_request(Lifetime& life, ServerDriver& server) {
-  server.nginx().await_switch();
-  life.pause("nginx to let go", threshold::settling);
+void await_last_request(ServerDriver& server) {
+  Lifetime& life = server.life;
+  server.proxy()->await_switch();
+  life.pause("the proxy to switch", threshold::settling);
   Sockets* sockets = life.instance().sockets();
   const auto is_through = [&] {
-    if (!server.nginx().is_idle()) return false;
+    if (!server.proxy()->is_idle()) return false;
     if (!sockets) return true;
     sockets->refresh();
-    return std::ranges::all_of(sockets->connections(server.found().address), &Socket::consumed);
+    return std::ranges::all_of(sockets->connections(server.listener().address), &Socket::consumed);
   };
-  life.await("nginx to let go", threshold::brief_step, is_through, threshold::slow_look);
+  life.await("the proxy to switch", threshold::brief_step, is_through, threshold::slow_look);
 }
 
-}  // namespace
-
-/// Under steady traffic through nginx, a second instance takes over and the first is stopped.
-void rollout(Lifetime& life) {
+void steps(ServerDriver& server) {
+  Lifetime& life = server.life;
   const Scenario& scenario = life.scenario;
-  ServerDriver server(life, ServerDriver::Way::proxied);
+  server.start(ProxyUse::always);
   server.direct().hang_up();
-  if (life.instance().shares_network() && !server.found().ignores_port &&
-      !life.place().owns(server.found().listener))
+  if (life.instance().shares_network() && !server.listener().ignores_port &&
+      !life.environment().owns(server.listener().bound))
     throw cannot_run(
         "rollout runs two instances at once, so each needs an address of its own: leave out --port, and let "
         "the target read PORT or {port}");
 
-  const auto place = life.site().new_place();
-  place->prepare(scenario.start_timeout);
-  const auto successor = place->start(true);
+  const auto environment = life.dependencies().new_environment();
+  environment->run_before(scenario.start_timeout);
+  const auto successor = environment->start(true);
   life.recorder.note(EventKind::replaced);
-  const Address address = find_listener(life, *place, *successor).address;
+  const Address address = find_listener(life, *environment, *successor).address;
   await_readiness(life, *successor, *server.open_direct(address));
 
   // A route too quick to hold still shows what a lag does to new requests.
-  server.stage({}, scenario.concurrency, {HoldKind::none, HoldKind::body});
+  server.stage({{HoldKind::none, HoldKind::body}, scenario.concurrency});
   bool deploying = true;
   server.keep_sending({}, [&] { return deploying; });
 
   const Duration lag = scenario.routing_lag().value_or(0s);
   bool taken_out = false;
   Timer take_out(life.loop, [&] {
-    server.nginx().switch_to(address, [&] {
+    server.proxy()->switch_to(address, [&] {
       taken_out = true;
       life.recorder.note(EventKind::switched);
     });
   });
   take_out.set(lag);
-  if (lag == 0s) await_last_request(life, server);
-  server.pre_stop([] { return false; });
+  if (lag == 0s) await_last_request(server);
+  server.run_hook([] { return false; });
   server.signal();
-  life.await_exit();
-  server.listener_closed();
+  server.await_exit();
   life.loop.within(lag, [&] { return taken_out; });
-  server.nginx().await_switch();
+  server.proxy()->await_switch();
   deploying = false;
   server.await_answers();
   life.check_alive(*successor);
 }
+
+bool missed_slow_requests(const EndedDrill& ended, const Situation& /*situation*/) {
+  return (ended.unproved || !ended.history.setup_failure.empty()) && has_slow_route(ended.history);
+}
+
+}  // namespace
+
+extern const Drill rollout{
+    .name = DrillName::rollout,
+    .traits = {.keeps_serving = true, .spans_hook = true},
+    .needs_proxy = true,
+    .part_of_all = false,
+    .deserves_retry = missed_slow_requests,
+    .on_server = steps,
+};
 
 }  // namespace stopdrill::drills

@@ -1,6 +1,6 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
+// Keeps new connections coming through the routing lag, which runs from the start of the pre-stop hook.
+#include "drill/common_steps.hpp"
+#include "drill/readiness.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -8,9 +8,9 @@ namespace {
 /// Checks readiness at intervals once the signal has been sent, as a balancer would.
 class HealthChecks {
  public:
-  HealthChecks(Lifetime& life, ServerDriver& server)
-      : life_(life), server_(server), timer_(life.loop, [this] { next(); }) {
-    if (!life.scenario.ready.empty()) timer_.set(threshold::health_period);
+  explicit HealthChecks(ServerDriver& server)
+      : life_(server.life), server_(server), timer_(life_.loop, [this] { next(); }) {
+    if (!life_.scenario.ready.empty()) timer_.set(threshold::health_period);
   }
 
   void record() {
@@ -25,9 +25,9 @@ class HealthChecks {
       return;
     }
     if (!probe_ || probe_->done()) {
-      RequestOptions ask = readiness_probe(life_.scenario);
-      ask.reuse = ask.keep = false;
-      probe_ = server_.direct().begin(ask);
+      RequestOptions options = readiness_probe(life_.scenario);
+      options.reuse = options.keep = false;
+      probe_ = server_.direct().begin(options);
     }
     timer_.set(threshold::health_period);
   }
@@ -39,18 +39,29 @@ class HealthChecks {
   std::optional<Time> last_ready_;
 };
 
-}  // namespace
-
-/// Keeps new connections coming through the routing lag, which runs from the start of the pre-stop hook.
-void routing(Lifetime& life) {
-  ServerDriver server(life, ServerDriver::Way::fresh);
+void steps(ServerDriver& server) {
+  server.start(ProxyUse::without_pool);
   server.direct().hang_up();
   server.keep_sending();
-  server.pre_stop([&] { return !server.load().arriving() && server.load().open() == 0; });
+  server.run_hook([&] { return !server.load().is_arriving() && server.load().open() == 0; });
   server.signal();
-  HealthChecks checks(life, server);
-  server.await_exit();
+  HealthChecks checks(server);
+  server.await_end();
   checks.record();
 }
+
+std::string unless_lagging(const Scenario& scenario) {
+  return scenario.routing_lag() > 0s ? "" : "needs a lag above 0: give --lag, or --platform kubernetes";
+}
+
+}  // namespace
+
+extern const Drill routing{
+    .name = DrillName::routing,
+    .traits = {.spans_hook = true, .weaker_than = DrillName::handler},
+    .obstacle = unless_lagging,
+    .by_default = always,
+    .on_server = steps,
+};
 
 }  // namespace stopdrill::drills

@@ -1,33 +1,39 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
-#include "history/thresholds.hpp"
+// Signals while a connection is open that has sent nothing.
+#include "drill/common_steps.hpp"
 #include "traffic/connection.hpp"
 
 namespace stopdrill::drills {
+namespace {
 
-/// Signals while a connection is open that has sent nothing.
-void silent(Lifetime& life) {
-  ServerDriver server(life, ServerDriver::Way::direct);
+void steps(ServerDriver& server) {
+  Lifetime& life = server.life;
+  server.start(ProxyUse::never);
   server.direct().hang_up();
 
-  const Address& address = server.found().address;
-  Connection wire(life.loop, dial(address),
-                  {.data = [](std::string_view) {}, .end = [&wire](Connection::End) { wire.close(); }});
-  life.count_connections = [&] { return wire.closed() ? 0 : 1; };
+  const Address& address = server.listener().address;
+  Connection connection(
+      life.loop, dial(address),
+      {.data = [](std::string_view) {}, .end = [&connection](Connection::End) { connection.close(); }});
+  const auto is_accepted = [&] {
+    Sockets* sockets = life.instance().sockets();
+    if (!sockets || address.is_unix() || !connection.flushed()) return false;
+    sockets->refresh();
+    return sockets->connection(address, Address::near_end(connection.fd())).value_or(Socket()).inode != 0;
+  };
   // Under TCP_DEFER_ACCEPT it is never accepted, and is then no trouble to the target either.
-  life.await(
-      "the target to accept", threshold::brief_step,
-      [&] {
-        Sockets* sockets = life.instance().sockets();
-        if (!sockets || address.is_unix() || !wire.flushed()) return false;
-        sockets->refresh();
-        return sockets->connection(address, Address::near_end(wire.fd())).value_or(Socket()).inode != 0;
-      },
-      1ms);
+  life.await("the target to accept", threshold::brief_step, is_accepted, 1ms);
   life.loop.pass(threshold::settling);
-  server.pre_stop();
+  server.run_hook();
   server.signal();
-  server.await_exit();
+  server.await_end({.count_connections = [&] { return connection.closed() ? 0 : 1; }});
 }
+
+}  // namespace
+
+extern const Drill silent{
+    .name = DrillName::silent,
+    .traits = {.exit_only = true, .leaves_open = OpenConnection::silent},
+    .on_server = steps,
+};
 
 }  // namespace stopdrill::drills

@@ -1,15 +1,27 @@
-#include "drill/drills.hpp"
+// Signals halfway through the time that the target took to be ready, or at --at.
+#include "drill/common_steps.hpp"
 
 namespace stopdrill::drills {
+namespace {
 
-/// Signals halfway through the time that the target took to be ready, or at --at.
-void startup(Lifetime& life) {
+void steps(Lifetime& life, bool serves) {
   life.prepare();
-  life.start(!life.scenario.is_worker());
-  life.pause("the middle of its start", life.order.at.value_or(life.known.start_time / 2));
-  life.recorder.history.tree = survey(life.instance(), life.order.signal);
-  life.signal();
+  life.start(serves);
+  life.pause("the middle of its start", life.spec.at.value_or(life.prior.start_time / 2));
+  life.record_processes();
+  life.supervisor().signal();
   life.await_exit();
 }
+
+}  // namespace
+
+extern const Drill startup{
+    .name = DrillName::startup,
+    .traits = {.exit_only = true, .during_start = true},
+    .needs_baseline = true,
+    .follows_at = true,
+    .on_server = [](ServerDriver& server) { steps(server.life, true); },
+    .on_worker = [](WorkerDriver& worker) { steps(worker.life, false); },
+};
 
 }  // namespace stopdrill::drills

@@ -1,17 +1,27 @@
-#include "drill/drills.hpp"
-#include "drill/server.hpp"
+// Signals while a request is held that we never release.
+#include "drill/common_steps.hpp"
 
 namespace stopdrill::drills {
+namespace {
 
-/// Signals while a request is held that we never release.
-void stuck(Lifetime& life) {
-  ServerDriver server(life, ServerDriver::Way::direct);
+void steps(ServerDriver& server) {
+  server.start(ProxyUse::never);
   server.direct().hang_up();
   // It is held through a hook too, which may itself begin the drain.
-  if (!server.reached(server.stage({}, 1, {HoldKind::dependency, HoldKind::body, HoldKind::head}))) return;
-  server.pre_stop();
-  server.signal(/*for_ever=*/true);
-  server.await_exit();
+  if (!server.succeeded(server.stage({{HoldKind::dependency, HoldKind::body, HoldKind::head}}))) return;
+  server.run_hook();
+  server.signal(/*keep_holding=*/true);
+  server.await_end();
 }
+
+}  // namespace
+
+extern const Drill stuck{
+    .name = DrillName::stuck,
+    .traits = {.exit_only = true, .never_releases = true},
+    .suits = responses_end,
+    .needs_baseline = true,
+    .on_server = steps,
+};
 
 }  // namespace stopdrill::drills

@@ -68,7 +68,7 @@ function stop() {
     if (options.idle === "open") server.closeIdleConnections = () => {};
     server.close(() => options.timer || setTimeout(exit, options["clean-up"] ?? 0));
     if (options.timer) setTimeout(exit, options.timer);
-  }, options.delay ?? 0);
+  }, (open > 0 && options["busy-delay"]) || (options.delay ?? 0));
 }
 
 if (options["pid-file"]) fs.writeFileSync(options["pid-file"], `${process.pid}`);

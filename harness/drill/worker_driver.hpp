@@ -6,16 +6,16 @@
 
 namespace stopdrill {
 
-/// The target as a queue worker, seen only through --enqueue and its log. A wait that fails says why in
-/// the history.
+/// The steps from which the drills of a queue worker are made. It is seen only through --enqueue and its log.
+/// A wait that fails says why in the history.
 class WorkerDriver {
  public:
+  explicit WorkerDriver(Lifetime& life);
+  WorkerDriver(const WorkerDriver&) = delete;
+
   /// Enqueues the jobs, and only then starts it: a job enqueued during a shutdown can be lost by a correct
   /// worker.
-  WorkerDriver(Lifetime& life, int jobs);
-  WorkerDriver(const WorkerDriver&) = delete;
-  ~WorkerDriver();
-
+  void start(int jobs);
   bool await_first_start();
   bool await_first_end();
   bool await_jobs_in_flight();
@@ -26,6 +26,8 @@ class WorkerDriver {
   /// Starts a replacement, and follows it until every job is done or nothing more happens.
   void recover();
 
+  Lifetime& life;
+
  private:
   void enqueue();
   bool all_done() const { return running_.empty() && finished_ >= history_.enqueued.size(); }
@@ -33,7 +35,6 @@ class WorkerDriver {
   Work& open_run(const std::string& id, Time at);
   bool fail(std::string why);
 
-  Lifetime& life_;
   History& history_;
   const Pattern started_;
   const Pattern done_;

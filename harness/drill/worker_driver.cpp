@@ -1,5 +1,6 @@
-#include "drill/worker.hpp"
+#include "drill/worker_driver.hpp"
 
+#include "drill/own_state.hpp"
 #include "history/ledger.hpp"
 #include "history/thresholds.hpp"
 #include "text/error.hpp"
@@ -7,31 +8,33 @@
 #include "traffic/client.hpp"
 
 namespace stopdrill {
+namespace {
 
-WorkerDriver::WorkerDriver(Lifetime& life, int jobs)
-    : life_(life),
+/// A worker that takes on this many jobs at once is tested with none waiting.
+constexpr int most_jobs = 100;
+
+}  // namespace
+
+WorkerDriver::WorkerDriver(Lifetime& life)
+    : life(life),
       history_(life.recorder.history),
       started_(life.scenario.job_started),
       done_(life.scenario.job_done),
-      has_ids_(started_.captures() && done_.captures()) {
+      has_ids_(started_.captures() && done_.captures()) {}
+
+void WorkerDriver::start(int jobs) {
   life.prepare();
   for (int i = 0; i < jobs; ++i) enqueue();
-  life.on_line = [this](Time at, const std::string& line) { read(at, line); };
-  life.start(false);
+  life.start(false, [this](Time at, const std::string& line) { read(at, line); });
   history_.has_socket_evidence = !life.instance().pids().empty() || !history_.container;
 }
 
-WorkerDriver::~WorkerDriver() {
-  life_.on_line = nullptr;
-  close_unfinished();
-}
-
 void WorkerDriver::enqueue() {
-  life_.brief.waiting("--enqueue to finish");
+  life.context.waiting("--enqueue to finish");
   const std::string& id = history_.enqueued.emplace_back(fresh_number());
-  auto result = life_.place().run_shell(fill_placeholder(life_.scenario.enqueue, "job", id),
-                                        life_.scenario.baseline_timeout());
-  life_.site().check();
+  auto result = life.environment().run_shell(fill_placeholder(life.scenario.enqueue, "job", id),
+                                             life.scenario.baseline_timeout());
+  life.dependencies().check();
   if (!result.failure.empty()) throw cannot_run("--enqueue " + result.failure, std::move(result.output));
 }
 
@@ -39,7 +42,7 @@ Work& WorkerDriver::open_run(const std::string& id, Time at) {
   auto& runs = history_.requests;
   if (runs.size() > 10'000 + 10 * history_.enqueued.size())
     throw cannot_run("--job-started and --job-done match far more lines than there are jobs",
-                     life_.instance().log().tail());
+                     life.log_tail());
   return runs.emplace_back(Work{.job = id.empty() ? "#" + std::to_string(runs.size() + 1) : id,
                                 .by_replacement = replaced_,
                                 .sent = at});
@@ -70,12 +73,12 @@ bool WorkerDriver::fail(std::string why) {
 }
 
 bool WorkerDriver::await_first_start() {
-  const Scenario& scenario = life_.scenario;
-  life_.await("a log line that matches --job-started", scenario.start_timeout,
-              [&] { return !history_.requests.empty(); });
-  life_.announce_ready();
+  const Scenario& scenario = life.scenario;
+  life.await("a log line that matches --job-started", scenario.start_timeout,
+             [&] { return !history_.requests.empty(); });
+  life.announce_ready();
 
-  if (history_.requests.empty() && life_.instance().log().lines().empty())
+  if (history_.requests.empty() && life.instance().log().lines().empty())
     return fail("The worker logged nothing in " + show(scenario.start_timeout) +
                 ". Its output may be buffered: flush it after each line, or run it under `stdbuf -oL`.");
   if (history_.requests.empty() || !history_.requests.front().read)
@@ -85,9 +88,9 @@ bool WorkerDriver::await_first_start() {
 }
 
 bool WorkerDriver::await_first_end() {
-  const Scenario& scenario = life_.scenario;
+  const Scenario& scenario = life.scenario;
   const auto ended = [&] { return finished_ > 0; };
-  if (!life_.await("a log line that matches --job-done", scenario.baseline_timeout(), ended))
+  if (!life.await("a log line that matches --job-done", scenario.baseline_timeout(), ended))
     return fail("With no signal, no log line matched --job-done '" + scenario.job_done + "' in " +
                 show(scenario.baseline_timeout()) + ". Check the pattern, or raise --timeout.");
   const auto finished = std::ranges::find(history_.requests, Outcome::completed, &Work::ending);
@@ -97,7 +100,7 @@ bool WorkerDriver::await_first_end() {
 
 bool WorkerDriver::await_a_job_in_flight() {
   const auto in_flight = [&] {
-    const Time now = life_.recorder.now();
+    const Time now = life.recorder.now();
     // Once jobs come and go there may never be a moment with none just begun; two rounds of them are enough
     // to wait.
     const bool calm = now - last_start_ >= threshold::job_settling || finished_ > 2 * running_.size();
@@ -105,15 +108,15 @@ bool WorkerDriver::await_a_job_in_flight() {
              return now - history_.requests[entry.second].sent >= threshold::job_settling;
            });
   };
-  life_.await(
-      "a job to be in flight", life_.scenario.baseline_timeout(), [&] { return in_flight() || all_done(); },
+  life.await(
+      "a job to be in flight", life.scenario.baseline_timeout(), [&] { return in_flight() || all_done(); },
       1ms);
   return in_flight();
 }
 
 bool WorkerDriver::await_jobs_in_flight() {
-  if (const auto at = life_.order.at) {
-    life_.pause("--at", history_.requests.front().sent + *at - life_.recorder.now());
+  if (const auto at = life.spec.at) {
+    life.pause("--at", history_.requests.front().sent + *at - life.recorder.now());
     return true;
   }
   if (!await_a_job_in_flight())
@@ -122,14 +125,14 @@ bool WorkerDriver::await_jobs_in_flight() {
                 "after each line.");
   if (history_.requests.size() >= history_.enqueued.size() && std::ssize(history_.enqueued) < most_jobs &&
       finished_ == 0) {
-    life_.recorder.note(EventKind::none_waiting);
+    life.recorder.note(EventKind::none_waiting);
     // A shared queue must be left empty for the next try.
-    if (!has_own_state(life_.scenario))
-      life_.await("the jobs to finish", life_.scenario.baseline_timeout(), [&] { return all_done(); });
+    if (!has_own_state(life.scenario))
+      life.await("the jobs to finish", life.scenario.baseline_timeout(), [&] { return all_done(); });
     return fail("it started all " + std::to_string(history_.enqueued.size()) +
                 " jobs at once, so none was waiting");
   }
-  life_.recorder.note(EventKind::proved);
+  life.recorder.note(EventKind::proved);
   return true;
 }
 
@@ -138,24 +141,24 @@ void WorkerDriver::close_unfinished() {
   for (const auto& [id, index] : std::exchange(running_, {})) {
     Work& run = history_.requests[index];
     run.ending = Outcome::interrupted;
-    run.ended = now > run.sent ? now : life_.recorder.now();
+    run.ended = now > run.sent ? now : life.recorder.now();
   }
 }
 
 void WorkerDriver::recover() {
-  const Scenario& scenario = life_.scenario;
+  const Scenario& scenario = life.scenario;
   // The marker goes in behind whatever the broker has taken back.
   enqueue();
   replaced_ = true;
   const std::size_t finished_before = finished_;
-  life_.replace();
-  const Time began = last_line_ = life_.recorder.now();
+  life.replace();
+  const Time began = last_line_ = life.recorder.now();
 
   Ledger ledger;
   std::size_t counted = finished_before;
   const auto is_over = [&] {
     if (std::exchange(counted, finished_) != finished_) ledger = Ledger::of(history_);
-    const Duration silence = life_.recorder.now() - last_line_;
+    const Duration silence = life.recorder.now() - last_line_;
     // Without our ids the marker cannot be told from a repeat, so the worker must also have gone quiet.
     if (running_.empty() && ledger.marker_done && ledger.missing == 0 &&
         (ledger.by_id || silence > threshold::repeat_window))
@@ -165,9 +168,8 @@ void WorkerDriver::recover() {
                                                   : scenario.baseline_timeout();
     return silence > std::max(scenario.recover, patience);
   };
-  life_.await(
-      "the replacement to finish every job, or " + show(scenario.recover) + " without one (--recover)", 24h,
-      is_over);
+  life.await("the replacement to finish every job, or " + show(scenario.recover) + " without one (--recover)",
+             24h, is_over);
   if (!ledger.marker_done)
     fail(
         "The replacement never finished a job that was enqueued for it, so the queue could not be checked. "

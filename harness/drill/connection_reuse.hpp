@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drill/load.hpp"
+#include "load/load.hpp"
 
 namespace stopdrill {
 
@@ -10,19 +10,18 @@ class ServerDriver;
 /// the server closes it, marks it `Connection: close`, or the platform ends the traffic.
 class ConnectionReuse {
  public:
-  ConnectionReuse(Lifetime& life, ServerDriver& server);
+  explicit ConnectionReuse(ServerDriver& server);
 
-  /// The next request is this client's.
-  void take_next();
+  /// For `Load::send`: makes that request this client's.
+  Load::Ended adopt_next();
 
  private:
   void after(const Work& work);
   void send_next();
 
-  Lifetime& life_;
   ServerDriver& server_;
   Timer timer_;
-  bool invited_ = false;      ///< The last response allows another request.
+  bool may_reuse_ = false;    ///< The last response allows another request.
   bool after_close_ = false;  ///< The listener had closed when the last request was sent.
 };
 

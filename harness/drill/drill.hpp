@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+
+#include "drill/prior_results.hpp"
+#include "target/target.hpp"
+
+namespace stopdrill {
+
+class Lifetime;
+class ServerDriver;
+class WorkerDriver;
+
+/// A drill that has ended, and what the judge has made of it so far.
+struct EndedDrill {
+  const History& history;
+  bool unproved;      ///< It shows no fault, but did not reach its state.
+  bool may_be_timer;  ///< Its work completed, but a timer could explain that.
+};
+
+/// What the planner knows when it picks the next drills of a round.
+struct Situation {
+  const Scenario& scenario;
+  Offers offers;
+  PriorResults prior;
+  std::vector<EndedDrill> ended;
+  bool proved = false;
+  bool failed = false;
+  bool decisive = false;           ///< More drills could not change the verdict.
+  bool wants_longer_work = false;  ///< A timer could explain every drain that was seen.
+
+  /// Whether work that outlasts an idle exit, after some `other` work, would end within the grace period.
+  bool has_time_for_longer_work(Duration other) const;
+};
+
+/// A way to put work in a known state and stop the instance. Each is defined in a file of drills/.
+struct Drill {
+  DrillName name;
+  DrillTraits traits;
+
+  // What it needs.
+  /// Why the scenario's options rule it out, or empty. Naming the drill is then an error.
+  std::string (*obstacle)(const Scenario&) = [](const Scenario&) { return std::string(); };
+  /// Whether the target and its baseline offer what it needs. If not, it runs only when it is named.
+  bool (*suits)(const Situation&) = [](const Situation&) { return true; };
+  bool needs_baseline = false;  ///< It cannot start before that has ended.
+  bool needs_proxy = false;
+
+  // When it runs, if the user does not name it.
+  bool (*by_default)(const Scenario&) = [](const Scenario&) { return false; };
+  bool part_of_all = true;
+  /// While a default run is not decisive, the drills with a rank are tried in its order, if they `may_help`.
+  int fallback_rank = 0;
+  bool (*may_help)(const Situation&) = nullptr;  ///< By default, if it has not run yet.
+  /// Whether chance spoiled an attempt, so that another may do better.
+  bool (*deserves_retry)(const EndedDrill&, const Situation&) = nullptr;
+  /// Whether it should run again with `longer`, for a reason of its own.
+  bool (*deserves_longer)(const EndedDrill&, const Situation&) = nullptr;
+
+  // What it does.
+  bool follows_at = false;     ///< It runs once for each --at.
+  bool sends_few = false;      ///< It ignores -c.
+  bool tests_handlers = true;  ///< A pass says what happens to a handler that is running.
+  void (*on_server)(ServerDriver&) = nullptr;
+  void (*on_worker)(WorkerDriver&) = nullptr;
+};
+
+/// For `by_default`.
+inline bool always(const Scenario& /*scenario*/) { return true; }
+
+/// The longest first.
+std::span<const Drill* const> all_drills();
+const Drill& drill_named(DrillName name);
+
+/// Why a scenario cannot have the drill, as the rest of a sentence about it. Empty if it can.
+std::string obstacle_to(DrillName name, const Scenario& scenario);
+
+/// Runs the drill that the lifetime is for.
+void run_drill(Lifetime& life);
+
+}  // namespace stopdrill

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "drill/connection_reuse.hpp"
+#include "drill/find_listener.hpp"
+#include "drill/listener_watch.hpp"
+#include "drill/staging.hpp"
+
+namespace stopdrill {
+
+/// Whether a drill's requests go through a proxy.
+enum class ProxyUse {
+  as_configured,
+  without_pool,  ///< As configured, with a new connection for each request: a pool would hide a closed
+                 ///< listener.
+  never,
+  always,
+};
+
+/// The steps from which the drills of a server are made.
+class ServerDriver {
+ public:
+  explicit ServerDriver(Lifetime& life) : life(life), scenario(life.scenario), latency_(life.prior.latency) {}
+  ServerDriver(const ServerDriver&) = delete;
+
+  /// Starts the target, and waits until it is ready. The readiness check's connection stays open in `direct`.
+  void start(ProxyUse proxy_use = ProxyUse::as_configured);
+  /// Opens connections for later requests to reuse.
+  void warm(int connections);
+  /// One of the staged requests will be followed by others on its connection.
+  void reuse_a_connection();
+
+  /// Puts requests in flight.
+  Failure stage(Staging staging);
+  /// The same, and runs the pre-stop hook, so that the signal can follow.
+  Failure stage_for_stop(const Staging& staging);
+  /// Records a failure as the reason why the drill ends here. True if there is none.
+  bool succeeded(const Failure& failure);
+
+  /// As `Supervisor::run_hook`, watching the listener meanwhile.
+  void run_hook(const std::function<bool()>& may_skip_wait = [] { return true; });
+  /// Signals, and watches the listener from then on. Holds end --hold later, unless `keep_holding`.
+  void signal(bool keep_holding = false);
+  /// Starts the clock of the holds, as a signal does.
+  void release_holds();
+
+  /// Keeps the staged kind of request arriving until the platform stops routing.
+  void keep_sending();
+  /// Keeps these arriving for as long as `routed` holds.
+  void keep_sending(RequestOptions request, std::function<bool()> routed, std::optional<int> most_open = {});
+
+  void await_exit(Supervisor::ExitOptions options = {});
+  /// Waits until nothing arrives any more, and all has been answered.
+  void await_answers();
+  /// Waits for both, and runs --after.
+  void await_end(Supervisor::ExitOptions options = {});
+  /// Writes the requests into the history.
+  void record();
+
+  bool listener_closed() { return watch_->is_closed() || load_->failed() > failures_while_open_; }
+  /// Whether it has had the signal, or its pre-stop hook has made it stop.
+  bool is_stopping();
+  /// Whether the platform still sends it traffic.
+  bool is_routed() const { return !life.supervisor().signalled() || Clock::now() < routing_ends(); }
+
+  /// A client of any instance itself, for readiness checks.
+  std::unique_ptr<Client> open_direct(const Address& address);
+  /// Connects to the target itself, also if there is a proxy.
+  Client& direct() { return *direct_; }
+  /// Carries the user's requests.
+  Client& front() { return front_ ? *front_ : *direct_; }
+  Load& load() { return *load_; }
+  /// Null if there is none.
+  Proxy* proxy() { return proxy_.get(); }
+  const Listener& listener() const { return listener_; }
+  /// The kind of request that was staged.
+  const RequestOptions& staged() const { return staged_; }
+
+  Lifetime& life;
+  const Scenario& scenario;
+
+ private:
+  void start_proxy(bool pools);
+  /// As `staged`, on a new connection unless the protocol puts all requests on one.
+  RequestOptions like_staged() const;
+  Instant routing_ends() const;
+
+  Listener listener_;
+  std::unique_ptr<Proxy> proxy_;
+  std::unique_ptr<Client> direct_;
+  std::unique_ptr<Client> front_;
+  std::unique_ptr<ListenerWatch> watch_;
+  std::unique_ptr<Load> load_;
+  std::unique_ptr<ConnectionReuse> reuse_;
+  std::unique_ptr<Hold> hold_;  ///< Of the staged requests; null before there are any.
+  RequestOptions staged_;
+  Duration probe_took_{};
+  Duration latency_;
+  /// Where the listener is out of sight, one more failure than this shows that it has closed.
+  std::size_t failures_while_open_ = SIZE_MAX;
+};
+
+}  // namespace stopdrill

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "history/history.hpp"
+#include "scenario/scenario.hpp"
+
+namespace stopdrill {
+
+/// Decides when the next request arrives. It is told the time, and sends nothing itself.
+class Pacer {
+ public:
+  /// With a method that may change state, at most this many arrive after the first ones.
+  static constexpr int most_unsafe_arrivals = 500;
+
+  /// How many requests may be open. Beyond `usual` they arrive rarely, but they do arrive: a slow route must not
+  /// leave a part of the stop with none.
+  struct Limits {
+    std::size_t usual = 0;
+    std::size_t most = 0;
+  };
+
+  explicit Pacer(const Scenario& scenario) : scenario_(scenario) {}
+
+  void start(Time now, Limits limits);
+  bool is_due(Time now, std::size_t open) const;
+  /// The one that was due has been sent.
+  void advance(Time now);
+  /// One has been sent that keeps its own time, as on a reused connection.
+  void count_extra() { ++arrivals_; }
+
+  /// The time between arrivals. It grows once half of `most_unsafe_arrivals` have been sent.
+  Duration spacing() const;
+  bool has_sent_enough() const { return !scenario_.is_safe() && arrivals_ >= most_unsafe_arrivals; }
+
+ private:
+  const Scenario& scenario_;
+  Limits limits_;
+  Time next_{};
+  int arrivals_ = 0;
+};
+
+}  // namespace stopdrill
