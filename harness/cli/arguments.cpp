@@ -65,6 +65,11 @@ void take(Arguments& arguments, const Option& option, const Words& texts) {
   for (const std::string& text : texts)
     if (text.starts_with("--") && find_option(text.substr(2))) throw value.error("needs a value");
   if (name == "data" && texts.size() > 1) throw value.error("was given twice: join the parts with &");
+  for (const std::string& text : option.scope == Option::Scope::output ? Words() : texts)
+    if (option.form == Option::Form::flag)
+      arguments.words.push_back("--" + name + (flag_of(value) ? "" : "=false"));
+    else
+      arguments.words.insert(arguments.words.end(), {"--" + name, text});
   if (name == "verbose")
     arguments.outputs.verbose = flag_of(value);
   else if (option.scope == Option::Scope::output)
@@ -116,6 +121,7 @@ Arguments parse_arguments(const Subcommand& subcommand, const Words& words) {
     if (operand.starts_with('-') && operand != "-") throw unknown_option(subcommand, operand);
   check_operands(subcommand, arguments, !command.empty());
   if (!command.empty()) arguments.settings.push_back(option_value("command", command));
+  arguments.words.insert(arguments.words.end(), dashes, words.end());
   return arguments;
 }
 

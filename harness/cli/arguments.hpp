@@ -15,6 +15,7 @@ struct Arguments {
   std::vector<Value> settings;  ///< The options of a scenario, and the command after `--`.
   std::vector<Value> commands;  ///< Each --command of a comparison.
   int jobs = 0;
+  std::vector<std::string> words;  ///< `settings`, `commands` and `jobs` again, as words of a command line.
   Outputs outputs;
 };
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <iostream>
 
 #include "cli/commands.hpp"
 #include "plan/run.hpp"
+#include "report/phrases.hpp"
 #include "scenario/choice.hpp"
 #include "scenario/load.hpp"
 #include "text/printable.hpp"
@@ -15,37 +15,27 @@ namespace {
 constexpr const char* slow_path = "/slow?ms=300";
 
 struct Step {
-  std::string story;
-  std::string strategy;
+  const char* story;
+  const char* strategy;
   Via via;
   Verdict verdict;
 };
 
-const std::vector<Step>& steps() {
-  static const std::vector<Step> all{
-      {"A server with no signal handler gets SIGTERM with requests in flight.\n"
-       "   It dies at once, and its clients get an empty reply.",
-       "abrupt", Via::direct, Verdict::fail},
-      {"Behind nginx, the same fault is the burst of 502s in every deploy.", "abrupt", Via::nginx,
-       Verdict::fail},
-      {"The fix: close the listener, finish the requests in flight, then exit.", "drain", Via::direct,
-       Verdict::pass},
-  };
-  return all;
-}
+constexpr Step steps[] = {
+    {"A server with no signal handler gets SIGTERM with requests in flight.\n"
+     "   It dies at once, and its clients get an empty reply.",
+     "abrupt", Via::direct, Verdict::fail},
+    {"Behind nginx, the same fault is the burst of 502s in every deploy.", "abrupt", Via::nginx,
+     Verdict::fail},
+    {"The fix: close the listener, finish the requests in flight, then exit.", "drain", Via::direct,
+     Verdict::pass},
+};
 
 Scenario scenario_of(const Step& step) {
   return load_scenarios({}, {option_value("command", Words{"stopdrill-target", step.strategy}),
                              option_value("path", slow_path), option_value("via", name_of(step.via))})
       .front();
 }
-
-class NoProgress : public Observer {
-  void notice(const Scenario&, const std::string&) override {}
-  void waiting(const Scenario&, const DrillSpec&, const std::string&) override {}
-  void ended(const Scenario&, const DrillSpec&) override {}
-  void finished(std::size_t, const Result&) override {}
-};
 
 void print_step(std::size_t number, const Step& step, const Result& result) {
   std::cout << fmt::format("\n{}. {}\n\n   $ stopdrill run --path '{}'{} -- stopdrill-target {}\n", number,
@@ -57,10 +47,9 @@ void print_step(std::size_t number, const Step& step, const Result& result) {
   }
   const auto handler = std::ranges::find(result.drills, DrillName::handler, &JudgedDrill::name);
   if (handler != result.drills.end()) std::cout << "   " << handler->summary << '\n';
-  Words findings;
-  for (const Finding& finding : result.findings) findings.push_back(name_of(finding.id));
-  std::cout << fmt::format("   Verdict: {}{}\n", name_of(result.verdict),
-                           findings.empty() ? "" : fmt::format(" ({})", fmt::join(findings, ", ")));
+  const std::string findings = short_result(result);
+  std::cout << "   Verdict: " << name_of(result.verdict) << (findings.empty() ? "" : " (" + findings + ")")
+            << '\n';
 }
 
 }  // namespace
@@ -68,14 +57,14 @@ void print_step(std::size_t number, const Step& step, const Result& result) {
 int demo() {
   std::cout << "Three real servers are started, given requests that take 300 ms, and stopped." << std::endl;
   std::vector<Scenario> scenarios;
-  for (const Step& step : steps()) scenarios.push_back(scenario_of(step));
-  NoProgress no_progress;
+  for (const Step& step : steps) scenarios.push_back(scenario_of(step));
+  Observer no_progress;
   const Ran ran = run_scenarios(scenarios, 0, no_progress);
   if (ran.interrupted) return exit_code(*ran.interrupted);
 
   int code = 0;
-  for (std::size_t i = 0; i < steps().size(); ++i) {
-    const Step& step = steps()[i];
+  for (std::size_t i = 0; i < std::size(steps); ++i) {
+    const Step& step = steps[i];
     const Result& result = ran.results.at(i);
     print_step(i + 1, step, result);
     // nginx is optional, so the demo succeeds without that step.

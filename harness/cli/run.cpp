@@ -1,6 +1,8 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "plan/run.hpp"
@@ -37,7 +39,10 @@ int run_and_report(const std::vector<Scenario>& scenarios, const Arguments& argu
 
   Run run{.version = STOPDRILL_VERSION,
           .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-          .comparison = comparison};
+          .comparison = comparison,
+          .folder = std::filesystem::current_path(),
+          .files = arguments.operands,
+          .arguments = arguments.words};
   const auto began = std::chrono::steady_clock::now();
   Ran ran = run_scenarios(scenarios, arguments.jobs, progress);
   run.took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);

@@ -87,6 +87,10 @@ struct Run {
   std::optional<Signal> interrupted;
   Verdict verdict = Verdict::inconclusive;  ///< The worst `final_verdict`; never a pass if interrupted.
   std::vector<Result> scenarios;
+
+  std::string folder;                  ///< Where stopdrill ran. Older reports lack this and the next two.
+  std::vector<std::string> files;      ///< The scenario files and folders, as they were typed.
+  std::vector<std::string> arguments;  ///< The other options but those of reports, then `--` and the command.
 };
 
 }  // namespace stopdrill

@@ -21,7 +21,7 @@ std::string markdown_report(const Run& run, bool verbose);
 std::string html_report(const Run& run);
 
 /// A shell script for the first failure. It also looks for programs in `home`, stopdrill's own folder.
-std::string repro_script(const Run& run, const std::string& home);
+std::string repro_script(const Run& run, std::string home);
 
 /// The inverse of `json_report`. Throws a bad-input Error if this is not a report that we can read.
 Run read_json_report(std::string_view text);

@@ -4,8 +4,10 @@
 #include "report/formats.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
+#include "report/rerun.hpp"
 #include "report/selection.hpp"
 #include "report/timeline.hpp"
+#include "text/count.hpp"
 
 namespace stopdrill {
 namespace {
@@ -27,7 +29,7 @@ std::string badge(std::string_view css_class, std::string_view word) {
   return fmt::format(R"(<span class="badge {}">{}</span>)", css_class, word);
 }
 
-std::string badge(Status status) { return badge(word_for(status), word_for(status)); }
+std::string badge(Status status) { return badge(look_of(status).word, look_of(status).word); }
 
 std::string paragraphs(const std::vector<std::string>& texts) {
   std::string html;
@@ -59,11 +61,11 @@ std::string drill_html(const DrillRow& row, bool open) {
   return fmt::format(
       "<details class=\"drill\"{}><summary>{}<b>{}</b><span><small>With "
       "{}:</small>{}</span></summary>\n{}{}</details>\n",
-      open ? " open" : "", badge(name_of(drill.mark), word_for(drill.mark)), row.label,
+      open ? " open" : "", badge(name_of(drill.mark), look_of(drill.mark).word), row.label,
       xml_text(explanation_of(drill)), xml_text(row.summary), html_timeline(drill, range), log_of(drill));
 }
 
-std::string scenario_html(const Result& result, bool open) {
+std::string scenario_html(const Run& run, const Result& result, bool open) {
   std::string html = fmt::format(
       "<details class=\"card\"{}><summary>{}<h2>{}</h2><span class=\"soft\">{}</span></summary>\n"
       "<p class=\"soft\">{}</p>\n",
@@ -74,9 +76,8 @@ std::string scenario_html(const Result& result, bool open) {
         fmt::format("<div class=\"finding {}\"><h3><b>{}</b>: {}</h3>\n{}</div>\n", name_of(finding.severity),
                     title(finding), html_prose(finding.message), paragraphs(details_of(result, finding)));
   html += paragraphs(remarks_on(result));
-  std::string output;
-  for (const std::string& line : result.error_log) output += xml_text(line) + "\n";
-  if (!output.empty()) html += "<pre>" + output + "</pre>\n";
+  if (!result.error_log.empty()) html += "<pre>" + escaped_lines(result.error_log, xml_text) + "</pre>\n";
+  html += "<p>Run it again:</p>\n<pre>" + xml_block(rerun_command(run, &result)) + "</pre>\n";
 
   const JudgedDrill* key = key_drill(result);
   for (const DrillRow& row : drill_rows(result))
@@ -94,7 +95,7 @@ std::string comparison_of(const Run& run) {
     for (const Comparison::Cell& cell : comparison.rows[index]) {
       const bool is_verdict = &cell == &comparison.rows[index][Comparison::verdict_column];
       html += "<td>" +
-              (is_verdict ? badge(status_of(run.scenarios[index])) : marked_up_lines(cell, xml_text)) +
+              (is_verdict ? badge(status_of(run.scenarios[index])) : escaped_lines(cell, xml_text, "<br>")) +
               "</td>";
     }
   }
@@ -120,7 +121,7 @@ std::string html_report(const Run& run) {
 <style>{}</style>
 <h1>stopdrill {} <small>{}</small></h1>
 )",
-                                 word_for(status_of(run)), style, badge(status_of(run)), totals(run));
+                                 look_of(status_of(run)).word, style, badge(status_of(run)), totals(run));
   if (run.comparison) html += comparison_of(run);
   for (const Result& result : run.scenarios)
     html += scenario_html(

@@ -34,6 +34,7 @@ inline constexpr auto json_keys = nullptr;
 template <> inline constexpr auto json_keys<Run> = std::tuple{
     key("verdict", &Run::verdict), key("version", &Run::version), key("started", &Run::started),
     key("took_ms", &Run::took), key("comparison", &Run::comparison), key("interrupted", &Run::interrupted),
+    key("folder", &Run::folder), key("files", &Run::files), key("arguments", &Run::arguments),
     key("scenarios", &Run::scenarios)};
 template <> inline constexpr auto json_keys<Result> = std::tuple{
     key("verdict", &Result::verdict), key("gate", &Result::final_verdict), key("reason", &Result::reason),

@@ -3,6 +3,7 @@
 #include "report/formats.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
+#include "report/rerun.hpp"
 #include "report/selection.hpp"
 
 namespace stopdrill {
@@ -27,6 +28,7 @@ struct Suite {
   std::vector<Case> cases;
   std::vector<std::string> out;
   std::vector<std::string> err;
+  std::string rerun;
 };
 
 void add_finding(std::vector<std::string>& lines, const Result& result, const Finding& finding) {
@@ -48,16 +50,21 @@ Case case_of(const Result& result, const DrillRow& row) {
   return test;
 }
 
-Suite suite_of(const Result& result) {
+Suite suite_of(const Run& run, const Result& result) {
   using enum CaseResult;
-  Suite suite{result.scenario.name,      result.verdict,    result.took, {},
-              {what_was_tested(result)}, last_lines(result)};
+  Suite suite{result.scenario.name,
+              result.verdict,
+              result.took,
+              {},
+              {what_was_tested(result)},
+              last_lines(result),
+              "\nRun it again:\n" + rerun_command(run, &result)};
   const std::vector<std::string> remarks = remarks_on(result);
   for (const Finding& finding : result.findings) add_finding(suite.out, result, finding);
   std::ranges::copy(remarks, std::back_inserter(suite.out));
   for (const DrillRow& row : drill_rows(result)) {
     if (!is_confirmation(*row.drill)) suite.cases.push_back(case_of(result, row));
-    suite.out.push_back(fmt::format("{}: {}. With {}: {}", row.label, word_for(row.drill->mark),
+    suite.out.push_back(fmt::format("{}: {}. With {}: {}", row.label, look_of(row.drill->mark).word,
                                     explanation_of(*row.drill), row.summary));
   }
 
@@ -73,12 +80,6 @@ Suite suite_of(const Result& result) {
   else if (result.scenario.expect)
     suite.cases.push_back({"expect"});
   return suite;
-}
-
-std::string text_of(const std::vector<std::string>& lines) {
-  std::string text;
-  for (const std::string& line : lines) text += xml_text(line) + "\n";
-  return text;
 }
 
 double seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
@@ -105,11 +106,13 @@ std::string xml_of(const Suite& suite, std::size_t id, const Run& run) {
       xml += fmt::format("><skipped message=\"{}\"/></testcase>\n", xml_text(test.message));
     else
       xml += fmt::format(">\n      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n    </testcase>\n",
-                         name_of(test.result), test.type, xml_text(test.message), text_of(test.lines));
+                         name_of(test.result), test.type, xml_text(test.message),
+                         escaped_lines(test.lines, xml_text) + xml_block(suite.rerun));
   }
   return xml +
          fmt::format("    <system-out>{}</system-out>\n    <system-err>{}</system-err>\n  </testsuite>\n",
-                     text_of(suite.out), text_of(suite.err));
+                     escaped_lines(suite.out, xml_text) + xml_block(suite.rerun),
+                     escaped_lines(suite.err, xml_text));
 }
 
 }  // namespace
@@ -117,7 +120,7 @@ std::string xml_of(const Suite& suite, std::size_t id, const Run& run) {
 std::string junit_report(const Run& run) {
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
   std::size_t id = 0;
-  for (const Result& result : run.scenarios) xml += xml_of(suite_of(result), id++, run);
+  for (const Result& result : run.scenarios) xml += xml_of(suite_of(run, result), id++, run);
   if (run.interrupted) {
     const Case cut{"run", CaseResult::error, "interrupted", "Interrupted " + totals(run)};
     xml += xml_of({"stopdrill", run.verdict, run.took, {cut}}, id, run);

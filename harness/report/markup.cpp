@@ -12,7 +12,7 @@ namespace {
 using Entity = std::pair<char, std::string_view>;
 constexpr Entity entities[] = {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
 
-std::string prose(std::string_view text, std::string (*plain)(std::string_view), const auto& code) {
+std::string prose(std::string_view text, Escape plain, const auto& code) {
   const std::string line = printable(text);
   std::string marked;
   std::string_view rest = line;
@@ -27,9 +27,11 @@ std::string prose(std::string_view text, std::string (*plain)(std::string_view),
 
 }  // namespace
 
-std::string xml_text(std::string_view text) {
+std::string xml_text(std::string_view text) { return xml_block(printable(text)); }
+
+std::string xml_block(std::string_view lines) {
   std::string escaped;
-  for (const char c : printable(text)) {
+  for (const char c : lines) {
     const auto* entity = std::ranges::find(entities, c, &Entity::first);
     escaped += entity == std::end(entities) ? std::string_view(&c, 1) : entity->second;
   }
@@ -60,9 +62,9 @@ std::string markdown_prose(std::string_view text) {
   return prose(text, markdown_text, [](std::string_view code) { return fmt::format("`{}`", code); });
 }
 
-std::string marked_up_lines(const std::vector<std::string>& lines, std::string (*escape)(std::string_view)) {
+std::string escaped_lines(const std::vector<std::string>& lines, Escape escape, std::string_view separator) {
   std::string text;
-  for (const std::string& line : lines) text += (text.empty() ? "" : "<br>") + escape(line);
+  for (const std::string& line : lines) text.append(&line == lines.data() ? "" : separator) += escape(line);
   return text;
 }
 

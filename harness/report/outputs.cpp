@@ -20,20 +20,15 @@ struct Format {
   bool executable = false;
 };
 
-template <auto Render>
-std::string always_whole(const Run& run, bool) {
-  return Render(run);
-}
-
 std::string repro(const Run& run, bool) {
   return repro_script(run, std::filesystem::read_symlink("/proc/self/exe").parent_path());
 }
 
 constexpr Format formats[] = {
-    {"--json", &Outputs::json, always_whole<json_report>},
-    {"--junit", &Outputs::junit, always_whole<junit_report>},
+    {"--json", &Outputs::json, [](const Run& run, bool) { return json_report(run); }},
+    {"--junit", &Outputs::junit, [](const Run& run, bool) { return junit_report(run); }},
     {"--markdown", &Outputs::markdown, markdown_report},
-    {"--html", &Outputs::html, always_whole<html_report>},
+    {"--html", &Outputs::html, [](const Run& run, bool) { return html_report(run); }},
     {"--repro", &Outputs::repro, repro, true},
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <map>
 
 #include "history/runtime_name.hpp"
 #include "report/selection.hpp"
@@ -11,12 +12,7 @@
 namespace stopdrill {
 namespace {
 
-struct Situation {
-  DrillName drill;
-  const char* text;
-};
-
-constexpr Situation situations[] = {
+const std::map<DrillName, const char*> situations{
     {DrillName::quiet, "no work in flight"},
     {DrillName::handler, "requests in their handlers"},
     {DrillName::keepalive, "one idle and one busy connection"},
@@ -35,7 +31,6 @@ constexpr Situation situations[] = {
     {DrillName::reload, "traffic during a reload"},
     {DrillName::control, "the same traffic and no signal, for comparison"},
 };
-static_assert(std::size(situations) == static_cast<std::size_t>(DrillName::control) + 1);
 
 Status status_of(Verdict verdict, bool error) {
   if (verdict == Verdict::fail) return Status::fail;
@@ -64,18 +59,15 @@ std::string label_of(const Scenario& scenario, const DrillSpec& spec) {
   return spec.again ? label + " again" : label;
 }
 
-std::string situation_of(DrillName name) {
-  return std::ranges::find(situations, name, &Situation::drill)->text;
-}
-
 std::string explanation_of(const DrillSpec& spec) {
-  return fmt::format("{}{}{}", situation_of(spec.name), spec.longer ? ", held for longer" : "",
+  return fmt::format("{}{}{}", situations.at(spec.name), spec.longer ? ", held for longer" : "",
                      spec.again ? ", run again to confirm" : "");
 }
 
-std::string_view word_for(Mark mark) {
-  constexpr std::array words{"ok", "no proof", "warn", "FAIL"};
-  return words.at(static_cast<std::size_t>(mark));
+Look look_of(Mark mark) {
+  constexpr auto looks = std::to_array<Look>(
+      {{"ok", Style::green}, {"no proof", Style::dim}, {"warn", Style::yellow}, {"FAIL", Style::red}});
+  return looks.at(static_cast<std::size_t>(mark));
 }
 
 Status status_of(const Result& result) { return status_of(result.final_verdict, !result.error.empty()); }
@@ -88,9 +80,15 @@ Status status_of(const Run& run) {
   return status_of(run.verdict, error);
 }
 
-std::string_view word_for(Status status) {
-  constexpr std::array words{"PASS", "FAIL", "INCONCLUSIVE", "ERROR", "INTERRUPTED", "COMPARED"};
-  return words.at(static_cast<std::size_t>(status));
+Look look_of(Status status) {
+  using enum Style;
+  constexpr auto looks = std::to_array<Look>({{"PASS", green, "✅"},
+                                              {"FAIL", red, "❌"},
+                                              {"INCONCLUSIVE", yellow, "⚠️"},
+                                              {"ERROR", red, "❌"},
+                                              {"INTERRUPTED", yellow, "⚠️"},
+                                              {"COMPARED", bold, "📊"}});
+  return looks.at(static_cast<std::size_t>(status));
 }
 
 std::string short_result(const Result& result) {

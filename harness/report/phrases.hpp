@@ -1,11 +1,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "history/result.hpp"
-#include "text/count.hpp"
+#include "report/layout.hpp"
 
 // The words that the reports share. They may quote the target, so each format must still escape them.
 namespace stopdrill {
@@ -19,14 +18,8 @@ std::string ending(const Exit& exit);
 /// `handler`, with whatever tells it from the scenario's other drills: `handler INT at 50 ms`.
 std::string label_of(const Scenario& scenario, const DrillSpec& spec);
 
-/// What a drill tests the target with: `requests in their handlers`.
-std::string situation_of(DrillName name);
-
-/// The same, with what else the label says: `requests in their handlers, held for longer`.
+/// What the label means, to follow "tested with": `requests in their handlers, held for longer`.
 std::string explanation_of(const DrillSpec& spec);
-
-/// `ok`, `no proof`, `warn`, `FAIL`
-std::string_view word_for(Mark mark);
 
 enum class Status { pass, fail, inconclusive, error, interrupted, compared };
 
@@ -34,8 +27,15 @@ enum class Status { pass, fail, inconclusive, error, interrupted, compared };
 Status status_of(const Result& result);
 Status status_of(const Run& run);
 
-/// `PASS`, `FAIL`, `INCONCLUSIVE`, `ERROR`
-std::string_view word_for(Status status);
+/// How a status or a mark is shown.
+struct Look {
+  const char* word;
+  Style style;
+  const char* icon = "";
+};
+
+Look look_of(Status status);
+Look look_of(Mark mark);
 
 /// `dropped, crashed`, or `fail, as expected: dropped`.
 std::string short_result(const Result& result);

@@ -8,11 +8,15 @@
 #include "report/formats.hpp"
 #include "report/layout.hpp"
 #include "report/phrases.hpp"
+#include "report/rerun.hpp"
 #include "text/pattern.hpp"
 #include "text/shell_command.hpp"
 
 namespace stopdrill {
 namespace {
+
+/// The folder where the script is run. It has the form of a mask, which `Shell` turns into its variable.
+constexpr const char* here = "[secret:RUN_FOLDER]";
 
 constexpr std::string_view frame = R"sh(port={port}
 tmp=$(mktemp -d) || exit
@@ -79,7 +83,8 @@ struct Endpoint {
   std::string socket;
 
   Endpoint(const Scenario& scenario, const std::string& listener) : socket(scenario.unix_socket) {
-    if (const auto path = listener.find('/'); socket.empty() && path != listener.npos)
+    if (const auto path = std::min(listener.find('/'), listener.find(here));
+        socket.empty() && path != listener.npos)
       socket = listener.substr(path);
     if (!socket.empty()) return;
     port = std::atoi(listener.substr(listener.rfind(':') + 1).c_str());
@@ -122,10 +127,10 @@ std::vector<std::string> hook_command(const std::string& hook) {
   });
 }
 
-std::string with_curl(const Scenario& scenario, const CurlPlan& plan, Shell& shell) {
+std::string with_curl(const Scenario& scenario, const CurlPlan& plan, const Endpoint& endpoint,
+                      Shell& shell) {
   const Program& target = scenario.target;
   const Request& request = scenario.request(plan.work ? plan.work->request : 0);
-  const Endpoint endpoint(scenario, plan.drill->listener);
   const bool proxied = scenario.via == Via::nginx && plan.work;
   const std::string front = "127.0.0.1:{port1}";
 
@@ -174,23 +179,27 @@ const Result* first_failure(const Run& run) {
 
 }  // namespace
 
-std::string repro_script(const Run& run, const std::string& home) {
+std::string repro_script(const Run& run, std::string home) {
   const Result* result = first_failure(run);
   if (!result) return "#!/bin/sh\necho 'No scenario failed, so there is nothing to reproduce.'\n";
 
-  const auto plan = needs_its_files(result->scenario) ? std::nullopt : curl_plan_for(*result);
+  const Scenario scenario = with_relative_paths(result->scenario, run, here);
+  const auto plan = needs_its_files(scenario) ? std::nullopt : curl_plan_for(*result);
+  std::string listener = plan ? plan->drill->listener : "";
+  for (std::string* path : {&listener, &home}) replace_folder(*path, run, here);
   Shell shell{.resolves = plan.has_value()};
   const std::string body =
-      plan ? with_curl(result->scenario, *plan, shell)
+      plan ? with_curl(scenario, *plan, Endpoint(scenario, listener), shell)
            : "echo 'curl alone cannot reproduce this failure, so this runs stopdrill.' >&2\nexec " +
-                 stopdrill_command(result->scenario, shell);
-  std::string script = "#!/bin/sh\n" + comment("Reproduces: " + result->scenario.name);
+                 stopdrill_command(scenario, shell);
+  std::string script = "#!/bin/sh\n" + comment("Reproduces: " + scenario.name);
   for (const Finding& finding : result->findings) script += comment(title(finding) + ": " + finding.message);
-  if (result->scenario.target.cwd.empty()) script += comment("Run it in the folder where stopdrill ran.");
+  script += comment("Run it in the folder where stopdrill ran, or in your own copy of that folder.");
   // A report from an earlier version does not name its manifest.
-  if (!result->scenario.pre_stop.get.empty() && result->scenario.manifest.file.empty())
+  if (!scenario.pre_stop.get.empty() && scenario.manifest.file.empty())
     script += comment("Left out: the manifest's httpGet hook.");
-  script += "\nPATH=$PATH:" + Shell().word(home) + "\n";
+  const std::string path = "PATH=$PATH:" + shell.word(home) + "\n";
+  script += (shell.secrets.erase("RUN_FOLDER") > 0 ? "\nRUN_FOLDER=$PWD\n" : "\n") + path;
   for (const std::string& name : shell.secrets)
     script += fmt::format(": \"${{{}:?set this to the value that the report leaves out}}\"\n", name);
   for (const std::string& name : shell.variables)

@@ -51,7 +51,7 @@ std::vector<std::string> coverage_of(const std::vector<DrillRow>& rows) {
   std::vector<std::string> tested, unproved, paragraphs;
   for (const auto& [name, drill] : drills) {
     const std::string why = drill->setup_failure.empty() ? "" : " (" + drill->setup_failure + ")";
-    (drill->mark == Mark::unproved ? unproved : tested).push_back(situation_of(name) + why);
+    (drill->mark == Mark::unproved ? unproved : tested).push_back(explanation_of({name}) + why);
   }
   if (!tested.empty()) paragraphs.push_back(fmt::format("Tested with: {}.", fmt::join(tested, "; ")));
   if (!unproved.empty()) paragraphs.push_back(fmt::format("No proof for: {}.", fmt::join(unproved, "; ")));

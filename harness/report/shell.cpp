@@ -3,23 +3,12 @@
 #include <fmt/format.h>
 
 #include "report/masking/secrets.hpp"
+#include "text/pattern.hpp"
 #include "text/placeholders.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {
 namespace {
-
-constexpr std::string_view digits = "0123456789";
-constexpr std::string_view in_names = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
-
-/// What stands between `open` and `close` at the start of `text`, if it is made of `allowed`.
-std::optional<std::string> enclosed(std::string_view text, std::string_view open, std::string_view allowed,
-                                    char close) {
-  if (!text.starts_with(open)) return {};
-  const auto end = text.find_first_not_of(allowed, open.size());
-  if (end == text.npos || text[end] != close) return {};
-  return std::string(text.substr(open.size(), end - open.size()));
-}
 
 bool is_plain(unsigned char c) {
   return std::isalnum(c) ||
@@ -28,39 +17,39 @@ bool is_plain(unsigned char c) {
 
 }  // namespace
 
+std::string Shell::expansion_of(const std::string& token) {
+  if (token.starts_with(mask_opening))
+    return "${" +
+           *secrets.insert(token.substr(mask_opening.size(), token.size() - mask_opening.size() - 1)).first +
+           "}";
+  const auto variable = variable_in(token.substr(1, token.size() - 2));
+  if (variable) variables.insert(*variable);
+  if (!resolves) return token;
+  if (variable) return "${" + *variable + "}";
+  if (token == "{n}") return "$$";
+  if (token == "{tmp}" || token == "{port}") return "$" + token;
+  // Even steps, because Linux keeps ports of the other parity for outgoing connections.
+  return fmt::format("$((port + {}))", 2 * std::stoi(token.substr(token.find_first_of("0123456789"))));
+}
+
 std::string Shell::word(std::string_view text) {
+  static const Pattern mask_or_placeholder(
+      R"(\A(\[secret:(?!\d)\w+\]|\{(?:env:(?!\d)\w+|port\d{0,2}|tmp|n)\}))");
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  const bool harmless = printable(text) == text;
+  const bool is_printable = printable(text) == text;
   std::string quoted;
   while (!text.empty()) {
-    std::size_t length = 1;
     const auto byte = static_cast<unsigned char>(text[0]);
-    const auto secret = enclosed(text, mask_opening, in_names, ']');
-    const auto variable =
-        text.starts_with('{') ? variable_in(text.substr(1, text.find('}') - 1)) : std::nullopt;
-    if (variable) variables.insert(*variable);
-    if (secret && is_variable(*secret)) {
-      secrets.insert(*secret);
-      quoted += "${" + *secret + "}";
-      length = text.find(']') + 1;
-    } else if (variable && resolves) {
-      quoted += "${" + *variable + "}";
-      length = std::min(variable_placeholder(*variable).size(), text.size());
-    } else if (const auto port = enclosed(text, "{port", digits, '}'); port && resolves) {
-      // Even steps: Linux keeps ports of the other parity for outgoing connections.
-      quoted += port->empty() ? "${port}"
-                              : fmt::format("$((port + {}))", 2 * std::atoi(port->substr(0, 4).c_str()));
-      length = text.find('}') + 1;
-    } else if (resolves && (text.starts_with("{tmp}") || text.starts_with("{n}"))) {
-      quoted += text[1] == 'n' ? "$$" : "${tmp}";
-      length = text.find('}') + 1;
-    } else if (!harmless && byte != '\n' && (byte < ' ' || byte > '~')) {
+    const auto token = mask_or_placeholder.find(text);
+    if (token)
+      quoted += expansion_of(*token);
+    else if (byte == '!')
+      quoted += R"("'!'")";  // An interactive bash expands it between double quotes.
+    else if (!is_printable && byte != '\n' && (byte < ' ' || byte > '~'))
       quoted += fmt::format("$(printf '\\{:03o}')", byte);
-    } else {
-      if (std::string_view("\"$`\\").find(text[0]) != text.npos) quoted += '\\';
-      quoted += text[0];
-    }
-    text.remove_prefix(length);
+    else
+      quoted.append(std::string_view("\"$`\\").find(text[0]) != text.npos ? "\\" : "") += text[0];
+    text.remove_prefix(token ? token->size() : 1);
   }
   return '"' + quoted + '"';
 }

@@ -7,16 +7,19 @@
 
 namespace stopdrill {
 
-/// Spells a scenario's text for a POSIX shell, and remembers which variables that needs.
+/// Quotes text for a POSIX shell, and remembers which variables that needs.
 struct Shell {
-  bool resolves =
-      false;  ///< Whether `{port}`, `{tmp}`, `{n}` and `{env:NAME}` become the script's own values.
+  /// Whether `{port}`, `{tmp}`, `{n}` and `{env:NAME}` become the script's own values.
+  bool resolves = false;
   std::set<std::string> secrets;
   std::set<std::string> variables;  ///< Those of `{env:NAME}`, which may be empty.
 
   /// One word, in which a mask reads its variable and nothing else is expanded.
   std::string word(std::string_view text);
   std::string words(const std::vector<std::string>& texts);
+
+ private:
+  std::string expansion_of(const std::string& token);
 };
 
 }  // namespace stopdrill

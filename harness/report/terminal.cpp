@@ -1,6 +1,7 @@
 #include "report/comparison.hpp"
 #include "report/formats.hpp"
 #include "report/phrases.hpp"
+#include "report/rerun.hpp"
 #include "report/selection.hpp"
 #include "report/timeline.hpp"
 #include "text/printable.hpp"
@@ -10,29 +11,18 @@ namespace {
 
 constexpr std::size_t longest_log_line = 300;
 
-Style style_of(Mark mark) {
-  constexpr std::array styles{Style::green, Style::dim, Style::yellow, Style::red};
-  return styles.at(static_cast<std::size_t>(mark));
-}
-
-Style style_of(Status status) {
-  if (status == Status::compared) return Style::bold;
-  if (status == Status::fail || status == Status::error) return Style::red;
-  return status == Status::pass ? Style::green : Style::yellow;
-}
-
-std::string coloured(Status status, Painter paint) { return paint(style_of(status), word_for(status)); }
+std::string coloured(Look look, Painter paint) { return paint(look.style, look.word); }
 
 std::string drill_list(const std::vector<DrillRow>& rows, Painter paint) {
   std::size_t label_width = 0, mark_width = 0;
   for (const DrillRow& row : rows) {
     label_width = std::max(label_width, row.label.size() + 2);
-    mark_width = std::max(mark_width, word_for(row.drill->mark).size() + 2);
+    mark_width = std::max(mark_width, width_of(look_of(row.drill->mark).word) + 2);
   }
   const std::size_t indent = 2 + label_width + mark_width;
   std::string text;
   for (const DrillRow& row : rows) {
-    const std::string mark = paint(style_of(row.drill->mark), word_for(row.drill->mark));
+    const std::string mark = coloured(look_of(row.drill->mark), paint);
     text += wrapped("  " + padded(row.label, label_width) + padded(mark, mark_width),
                     "With " + explanation_of(*row.drill) + ":", indent);
     text += wrapped(padded("", indent), row.summary, indent);
@@ -40,7 +30,7 @@ std::string drill_list(const std::vector<DrillRow>& rows, Painter paint) {
   return text;
 }
 
-std::string section_text(const Result& result, bool verbose, Painter paint) {
+std::string section_text(const Run& run, const Result& result, bool verbose, Painter paint) {
   const Section section = section_of(result, verbose);
   std::string text = wrapped("", result.scenario.name, 2);
   text = paint(Style::bold, text.substr(0, text.size() - 1)) + "\n";
@@ -62,7 +52,7 @@ std::string section_text(const Result& result, bool verbose, Painter paint) {
   // Not wrapped, so that a stack trace keeps its shape.
   for (const std::string& line : lines)
     text += paint(Style::dim, "  │ ") + clipped(printable(line), longest_log_line) + "\n";
-  return text;
+  return text + "\nRun it again:\n" + rerun_command(run, &result);
 }
 
 /// Rows named by their commands differ only after the words that they share.
@@ -99,7 +89,7 @@ std::string comparison_table(const Run& run, Painter paint) {
     if (stacked && !headings) text += wrapped("", row[0][0], 2);
     if (stacked) row[0].clear();
     std::string& verdict = row[Comparison::verdict_column][0];
-    if (!headings) verdict = paint(style_of(status_of(run.scenarios[index - 1])), verdict);
+    if (!headings) verdict = paint(look_of(status_of(run.scenarios[index - 1])).style, verdict);
     for (std::size_t at = 0; at < std::ranges::max(row, {}, &Comparison::Cell::size).size(); ++at) {
       std::string line;
       for (std::size_t column = 0; column < widths.size(); ++column)
@@ -113,7 +103,8 @@ std::string comparison_table(const Run& run, Painter paint) {
 }  // namespace
 
 std::string scenario_line(const Result& result, Painter paint) {
-  const std::string more = short_result(result), lead = padded(coloured(status_of(result), paint) + " ", 6);
+  const std::string more = short_result(result),
+                    lead = padded(coloured(look_of(status_of(result)), paint) + " ", 6);
   return wrapped(lead, result.scenario.name + (more.empty() ? "" : " — " + more), 6);
 }
 
@@ -124,9 +115,11 @@ std::string terminal_report(const Run& run, bool verbose, Painter paint, std::si
     text += scenario_line(run.scenarios[i], paint);
   for (const Result& result : run.scenarios)
     if (has_section(run, result, verbose))
-      text += (several ? "\n" : "") + section_text(result, verbose, paint);
+      text += (several ? "\n" : "") + section_text(run, result, verbose, paint);
   if (run.comparison) text += "\n" + comparison_table(run, paint);
-  return text + "\n" + wrapped(coloured(status_of(run), paint) + " ", totals(run), 2);
+  if (const std::string command = rerun_command(run, nullptr); several && !command.empty())
+    text += "\nRun all of them again:\n" + command;
+  return text + "\n" + wrapped(coloured(look_of(status_of(run)), paint) + " ", totals(run), 2);
 }
 
 }  // namespace stopdrill

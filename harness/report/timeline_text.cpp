@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
+#include "report/phrases.hpp"
 #include "report/timeline.hpp"
 
 namespace stopdrill {
@@ -16,16 +18,9 @@ struct Stroke {
   const char* crossing;
 };
 
-struct Ending {
-  Style style;
-  const char* mark;
-};
-
-Ending ending_of(LaneResult result) {
-  if (result == LaneResult::completed) return {Style::green, "✓"};
-  if (result == LaneResult::lost) return {Style::red, "✗"};
-  return result == LaneResult::excused ? Ending{Style::dim, "○"} : Ending{Style::plain, "╴"};
-}
+/// How a lane ends, in the order of `LaneResult`.
+constexpr auto endings =
+    std::to_array<Look>({{"╴", Style::plain}, {"✓", Style::green}, {"○", Style::dim}, {"✗", Style::red}});
 
 /// Rounded away from the signal, so that what followed it is never drawn on it or before it.
 int column_of(const TimeRange& range, Duration time) {
@@ -36,7 +31,7 @@ int column_of(const TimeRange& range, Duration time) {
 
 std::string draw(const Lane& lane, Stroke stroke, const TimeRange& range, int signal, Painter paint) {
   const int from = lane.from ? column_of(range, *lane.from) : 0, to = column_of(range, lane.to);
-  const Ending ending = ending_of(lane.result);
+  const Look ending = endings.at(static_cast<std::size_t>(lane.result));
   std::string before, bar, after;
   for (int column = 0; column < from; ++column) before += column == signal ? "│" : " ";
   for (int column = from; column < to; ++column) bar += column == signal ? stroke.crossing : stroke.line;
@@ -44,7 +39,7 @@ std::string draw(const Lane& lane, Stroke stroke, const TimeRange& range, int si
   const std::string excuse =
       lane.excuse.empty() ? "" : padded("", 2 + name_width + margin) + lane.excuse + "\n";
   return fmt::format("  {}{}{}{} {}\n{}", padded(lane.name, name_width), before,
-                     paint(ending.style, bar + ending.mark), after, lane.label, excuse);
+                     paint(ending.style, bar + ending.word), after, lane.label, excuse);
 }
 
 }  // namespace

@@ -308,6 +308,11 @@ void Secrets::mask(Run& run) const {
     }
   }
 
+  // An argument that a later one replaced is in no scenario.
+  all.learn(credentials_in(run.arguments));
+  run.arguments = all.mask_command(run.arguments);
+  run.files = all.mask_command(run.files);
+  run.folder = all.mask(run.folder);
   for (Result& result : run.scenarios) {
     Scenario scenario = std::exchange(result.scenario, {});
     for_each_string(result, [&]<class Holder>(std::string& text, const Holder& holder) {

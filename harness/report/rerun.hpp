@@ -1,0 +1,18 @@
+#pragma once
+
+#include "history/result.hpp"
+
+// What a report needs so that someone can repeat a run, also on another machine.
+namespace stopdrill {
+
+/// Indented shell lines that repeat one scenario, or the whole run if `result` is null. Empty if unknown.
+std::string rerun_command(const Run& run, const Result* result);
+
+/// Writes `replacement` wherever a path in `text` starts with the folder where stopdrill ran.
+void replace_folder(std::string& text, const Run& run, const std::string& replacement = ".");
+
+/// The scenario with its paths in that folder made relative. `here` stands for the folder in paths that are
+/// used from another one.
+Scenario with_relative_paths(Scenario scenario, const Run& run, const std::string& here);
+
+}  // namespace stopdrill
