@@ -65,12 +65,12 @@ std::string drill_html(const DrillRow& row, bool open) {
       xml_text(explanation_of(drill)), xml_text(row.summary), html_timeline(drill, range), log_of(drill));
 }
 
-std::string scenario_html(const Run& run, const Result& result, bool open) {
+std::string scenario_html(const Run& run, const Result& result) {
   std::string html = fmt::format(
       "<details class=\"card\"{}><summary>{}<h2>{}</h2><span class=\"soft\">{}</span></summary>\n"
       "<p class=\"soft\">{}</p>\n",
-      open ? " open" : "", badge(status_of(result)), xml_text(result.scenario.name), short_result(result),
-      xml_text(what_was_tested(result)));
+      has_section(run, result, false) ? " open" : "", badge(status_of(result)),
+      xml_text(result.scenario.name), short_result(result), xml_text(what_was_tested(result)));
   for (const Finding& finding : result.findings)
     html +=
         fmt::format("<div class=\"finding {}\"><h3><b>{}</b>: {}</h3>\n{}</div>\n", name_of(finding.severity),
@@ -123,9 +123,9 @@ std::string html_report(const Run& run) {
 )",
                                  look_of(status_of(run)).word, style, badge(status_of(run)), totals(run));
   if (run.comparison) html += comparison_of(run);
-  for (const Result& result : run.scenarios)
-    html += scenario_html(
-        result, run.scenarios.size() == 1 || (!run.comparison && status_of(result) != Status::pass));
+  for (const Result& result : run.scenarios) html += scenario_html(run, result);
+  if (const std::string command = rerun_command(run, nullptr); run.scenarios.size() > 1 && !command.empty())
+    html += "<p>Run all of them again:</p>\n<pre>" + xml_block(command) + "</pre>\n";
   html += how_to_read;
   return html + fmt::format("<p class=\"soft\">{} · stopdrill {}</p>\n</html>\n", xml_text(run.started),
                             xml_text(run.version));

@@ -16,10 +16,13 @@ std::string as_typed(const Run& run, const Result* result, Shell& shell) {
   for (std::string& file : words) replace_folder(file, run);
   words.insert(words.end(), run.arguments.begin(), run.arguments.end());
   std::string text = fmt::format("  stopdrill {} --verbose", run.comparison && !result ? "compare" : "run");
-  for (const std::string& word : words) {
-    const std::string quoted = " " + shell.word(word);
-    const bool fits = width_of(text.substr(text.rfind('\n') + 1) + quoted + " \\") <= page_width;
-    text += fits ? quoted : " \\\n   " + quoted;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    std::string piece = " " + shell.word(words[at]);
+    // An option stays on one line with its value.
+    if (words[at].starts_with("--") && at + 1 < words.size() && !words[at + 1].starts_with("--"))
+      piece += " " + shell.word(words[++at]);
+    const bool fits = width_of(text.substr(text.rfind('\n') + 1) + piece + " \\") <= page_width;
+    text += fits ? piece : " \\\n   " + piece;
   }
   return text + "\n";
 }
@@ -33,7 +36,7 @@ std::string rerun_command(const Run& run, const Result* result) {
   const bool repeatable = !run.folder.empty() && std::ranges::none_of(run.files, is_pipe) &&
                           std::ranges::none_of(run.arguments, is_pipe);
   const Result* part = run.scenarios.size() == 1 ? nullptr : result;
-  Shell shell;
+  Shell shell{.only_utf8 = true};
   std::string text;
   if (repeatable && (!part || !part->scenario.file.empty()))
     text = as_typed(run, part, shell);

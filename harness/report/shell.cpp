@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/nowide/utf/convert.hpp>
+
 #include "report/masking/secrets.hpp"
 #include "text/pattern.hpp"
 #include "text/placeholders.hpp"
@@ -36,6 +38,8 @@ std::string Shell::word(std::string_view text) {
   static const Pattern mask_or_placeholder(
       R"(\A(\[secret:(?!\d)\w+\]|\{(?:env:(?!\d)\w+|port\d{0,2}|tmp|n)\}))");
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  const std::string valid = boost::nowide::utf::convert_string<char>(text.begin(), text.end());
+  if (only_utf8) text = valid;
   const bool is_printable = printable(text) == text;
   std::string quoted;
   while (!text.empty()) {

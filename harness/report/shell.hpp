@@ -11,6 +11,7 @@ namespace stopdrill {
 struct Shell {
   /// Whether `{port}`, `{tmp}`, `{n}` and `{env:NAME}` become the script's own values.
   bool resolves = false;
+  bool only_utf8 = false;  ///< Whether invalid bytes are replaced, as they are in a saved report.
   std::set<std::string> secrets;
   std::set<std::string> variables;  ///< Those of `{env:NAME}`, which may be empty.
 

@@ -149,6 +149,27 @@ TEST_CASE_METHOD(Sandbox, "the repro script of a real run shows curl 52 or the 5
   }
 }
 
+TEST_CASE_METHOD(Sandbox, "a saved report's command and repro script work in a copy of the folder") {
+  NEEDS("curl", "shellcheck");
+  output_of(
+      R"(mkdir -p ci/api && cd ci && cp "$BUILD/stopdrill-target" server && printf body >api/body.txt)");
+  write("ci/api/a.yaml",
+        "command: [" + folder + "/ci/server, abrupt]\ndata: '@body.txt'\npath: /slow?ms=1000\n");
+  CHECK(shell("cd ci && stopdrill run --json ../run.json -H 'Authorization: Bearer hunter2hunter2' "
+              R"(--drill handler "$PWD/api/a.yaml")")
+            .code == fail);
+  output_of(
+      "mv ci mine && stopdrill report run.json --repro repro.sh --markdown run.md && shellcheck repro.sh");
+  CHECK(read("repro.sh").find(folder) == std::string::npos);
+  CHECK(shell("cd mine && AUTHORIZATION=x ../repro.sh").says("curl: (52)"));
+
+  CHECK(read("run.md").find("hunter2") == std::string::npos);
+  output_of(
+      "sed -i 's|/ci/|/mine/|' mine/api/a.yaml && sed -n '/^  stopdrill run/,/^```/p' run.md | sed '$d' "
+      ">again.sh");
+  check_says(shell("cd mine && AUTHORIZATION=x sh ../again.sh"), fail, {"dropped:", "--drill handler"});
+}
+
 TEST_CASE_METHOD(Sandbox, "the code that explain prints passes the drills") {
   NEEDS("jq", "go", "node", "python:uvicorn");
   output_of(R"(cp "$SOURCE"/harness/advice/fixes/* . && go build -o server server.go)");

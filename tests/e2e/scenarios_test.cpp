@@ -1,6 +1,8 @@
 // Between them these run every file of scenarios/ once. Each file's `expect` must name all of its findings.
 
 #include <filesystem>
+#include <fstream>
+#include <regex>
 #include <set>
 
 #include "e2e/sandbox.hpp"
@@ -22,7 +24,8 @@ std::string cause(const std::string& scenario, const std::string& id, const std:
 
 TEST_CASE_METHOD(Examples, "scenarios that need only nginx") {
   NEEDS("jq", "nginx");
-  const std::set<std::string> tested_below{"cleanup", "containers", "dependencies", "protocols", "workers"};
+  const std::set<std::string> tested_below{"cleanup",         "containers", "dependencies",
+                                           "getting-started", "protocols",  "workers"};
   for (const auto& entry : std::filesystem::directory_iterator(SOURCE_DIR "/scenarios")) {
     const std::string name = entry.path().filename();
     if (!tested_below.contains(name) && (entry.is_directory() || name.ends_with(".yaml"))) check_folder(name);
@@ -62,6 +65,27 @@ TEST_CASE_METHOD(Examples, "scenarios/protocols") {
 TEST_CASE_METHOD(Examples, "scenarios/workers") {
   NEEDS("jq", "activemq", "redis-server", "rq", "python:celery");
   check_folder("workers");
+}
+
+TEST_CASE_METHOD(Sandbox, "the manual's first page gives the verdicts and findings that it shows") {
+  NEEDS("go");
+  output_of(R"(cp "$SOURCE"/scenarios/getting-started/* .)");
+  const std::regex result(R"(^(PASS|FAIL) in |^[a-z]+(-[a-z]+)*: (?=[A-Z0-9]\w* ))");
+  std::ifstream page(SOURCE_DIR "/docs/getting-started.md");
+  std::optional<Ended> ended;
+  int verdicts = 0;
+  for (std::string line; std::getline(page, line);) {
+    if (line.starts_with("$ ")) ended = shell(line.substr(2));
+    if (line == "```") ended.reset();
+    std::smatch shown;
+    if (!ended || !std::regex_search(line, shown, result)) continue;
+    INFO(line << "\n" << ended->out << ended->err);
+    CHECK(ended->says(shown[0]));
+    if (!shown[1].matched) continue;
+    CHECK(ended->code == (shown[1] == "PASS" ? pass : fail));
+    ++verdicts;
+  }
+  CHECK(verdicts == 4);
 }
 
 }  // namespace stopdrill::test

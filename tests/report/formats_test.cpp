@@ -3,8 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "report/layout.hpp"
+#include "report/masking/secrets.hpp"
+#include "report/phrases.hpp"
+#include "report/rerun.hpp"
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
+#include "report/selection.hpp"
 #include "support/needs.hpp"
 #include "text/error.hpp"
 #include "text/printable.hpp"
@@ -131,6 +135,89 @@ TEST_CASE("a fault in some repeats is one line that says how often") {
   run.scenarios[0].findings[0].repeats = 2;
   CHECK(has(plain_report(run), "(curl 52) (in 2 of 3 repeats)"));
   CHECK(has(plain_report(run), "It showed in 2 of 3 repeats."));
+}
+
+TEST_CASE("a pass is a few lines, and --verbose adds the drills and each excuse") {
+  Run run = run_of({drain()});
+  JudgedDrill& handler = run.scenarios[0].drills[0];
+  handler.requests.back().excuse = Excuse::refused;
+  handler.events.push_back({handler.events.back().at, EventKind::dependency_closed});
+  check_golden("tests/report/golden/pass.txt", plain_report(run));
+  for (const std::string& detail :
+       {terminal_report(run, true), markdown_report(run, true), html_report(run)}) {
+    for (const char* part : {"all completed", "requests in their handlers", "excused: turned away"})
+      CHECK(has(detail, part));
+    CHECK_FALSE(has(detail, "✗"));
+  }
+}
+
+TEST_CASE("a pass names the situations for which it has no proof") {
+  Run run = run_of({drain()});
+  JudgedDrill& upload = run.scenarios[0].drills.emplace_back();
+  upload.name = DrillName::upload;
+  upload.setup_failure = "too quick";
+  CHECK(has(plain_report(run), "No proof for: requests with half of the body sent (too quick)."));
+}
+
+TEST_CASE("the attempts of a drill are one row, which shows the one that says most") {
+  using enum Mark;
+  const auto [marks, shown] = GENERATE(table<std::vector<Mark>, int>({{{unproved, unproved, unproved}, 2},
+                                                                      {{unproved, ok, unproved}, 1},
+                                                                      {{warn, ok}, 0},
+                                                                      {{ok, fail}, 1}}));
+  Result result;
+  for (const Mark mark : marks) {
+    const int attempt = static_cast<int>(result.drills.size());
+    result.drills.push_back({{{.name = DrillName::frozen, .attempt = attempt}}, mark});
+  }
+  const std::vector<DrillRow> rows = drill_rows(result);
+  REQUIRE(rows.size() == 1);
+  CHECK(rows[0].drill->attempt == shown);
+}
+
+TEST_CASE("every drill has an explanation") {
+  boost::mp11::mp_for_each<boost::describe::describe_enumerators<DrillName>>(
+      [](auto drill) { CHECK_FALSE(explanation_of({drill.value}).empty()); });
+}
+
+TEST_CASE("every report gives the command that was typed, for each scenario and for all") {
+  Run run = gate();
+  run.folder = "/ci";
+  run.files = {"/ci/all"};
+  run.arguments = {"--header", "Key: [secret:KEY]!"};
+  run.scenarios[2].scenario.file = "/ci/all/surprise.yaml";
+  CHECK(rerun_command(run, nullptr) ==
+        "  # First set what this report masks: KEY\n"
+        R"(  stopdrill run --verbose ./all --header "Key: ${KEY}"'!'"")"
+        "\n");
+  for (const auto render : {plain_report, junit_report, short_markdown, html_report})
+    CHECK(has(render(run), "stopdrill run --verbose ./all/surprise.yaml --header"));
+  run.comparison = true;
+  CHECK(has(plain_report(run), "stopdrill compare --verbose ./all --header"));
+}
+
+TEST_CASE("the typed arguments lose their secrets and a large body") {
+  Run run{.arguments = {"--env", "TOKEN=replaced-later", "--data", std::string(20'000, 'x'), "--", "app"}};
+  const char* environment[] = {nullptr};
+  Secrets({}, environment).mask(run);
+  CHECK(run.arguments == std::vector<std::string>{"--env", "TOKEN=[secret:TOKEN]", "--data",
+                                                  "@[secret:BODY_FILE]", "--", "app"});
+}
+
+TEST_CASE("only paths in the run's folder on this machine are made relative") {
+  const Run run{.folder = "/app"};
+  Scenario scenario{.target = {.command = {"/app/x", "--dir=/app", "/apple", "/a/app", "/app/a:/app/b"},
+                               .cwd = "/app/api",
+                               .volumes = {"/app:/app"}},
+                    .requests = {{.path = "/app/health"}}};
+  const Scenario moved = with_relative_paths(scenario, run, "HERE");
+  CHECK(moved.target.command ==
+        std::vector<std::string>{"HERE/x", "--dir=HERE", "/apple", "/a/app", "HERE/a:HERE/b"});
+  CHECK(moved.target.cwd == "./api");
+  CHECK(moved.target.volumes[0] == ".:/app");
+  CHECK(moved.request().path == "/app/health");
+  scenario.target.image = "api";
+  CHECK(with_relative_paths(scenario, run, "HERE").target.command == scenario.target.command);
 }
 
 TEST_CASE("the page for 10,000 requests stays small") {

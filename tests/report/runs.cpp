@@ -131,6 +131,7 @@ Run comparison() {
 Run hostile() {
   Run run = run_of({abrupt()});
   Result& result = run.scenarios[0];
+  run.files = run.arguments = {"a"};
   result.notes = result.unmet = result.error_log = result.scenario.request().headers = {"A: "};
   for_each_string(run, [](std::string& text, const auto&) {
     text +=

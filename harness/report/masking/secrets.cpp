@@ -310,6 +310,11 @@ void Secrets::mask(Run& run) const {
 
   // An argument that a later one replaced is in no scenario.
   all.learn(credentials_in(run.arguments));
+  if (const auto option = std::ranges::find(run.arguments, "--data"); run.arguments.end() - option > 1) {
+    Request typed{.data = option[1]};
+    leave_out_large_or_binary_body(typed);
+    if (!typed.data_file.empty()) option[1] = "@" + typed.data_file;
+  }
   run.arguments = all.mask_command(run.arguments);
   run.files = all.mask_command(run.files);
   run.folder = all.mask(run.folder);

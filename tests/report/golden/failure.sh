@@ -1,7 +1,7 @@
 #!/bin/sh
 # Reproduces: abrupt
 # dropped: 3 of 3 requests that the server had read got no response.
-# Run it in the folder where stopdrill ran.
+# Run it in the folder where stopdrill ran, or in your own copy of that folder.
 
 PATH=$PATH:/usr/bin
 port=8080

@@ -10,6 +10,10 @@ Behind nginx each of these is a 502.
 Cause (C++): It has no handler for the signal.
 Fix: Wait on a `signal_set`, close the acceptor and the idle connections, and let `io_context::run` return by itself.
 More: `stopdrill explain dropped`
+Run it again:
+  stopdrill run \
+  --path &quot;/slow?ms=300&quot; \
+  -- stopdrill-target abrupt
 </failure>
     </testcase>
     <system-out>GET /slow?ms=300 on 127.0.0.1:8080
@@ -21,8 +25,11 @@ Fix: Wait on a `signal_set`, close the acceptor and the idle connections, and le
 More: `stopdrill explain dropped`
 quiet: ok. With no work in flight: exited 0 after 2 ms
 handler: FAIL. With requests in their handlers: 3 in flight: 3 empty reply (curl 52)
+Run it again:
+  stopdrill run \
+  --path &quot;/slow?ms=300&quot; \
+  -- stopdrill-target abrupt
 </system-out>
-    <system-err>listening on 127.0.0.1:8080
-</system-err>
+    <system-err>listening on 127.0.0.1:8080</system-err>
   </testsuite>
 </testsuites>
