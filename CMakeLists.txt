@@ -4,7 +4,7 @@ project(stopdrill VERSION 0.1.0 LANGUAGES CXX
 
 option(STOPDRILL_TESTS "Build the tests" ON)
 option(STOPDRILL_WERROR "Treat compiler warnings as errors" OFF)
-option(STOPDRILL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+set(STOPDRILL_SANITIZE "" CACHE STRING "The sanitizers to build with: address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,8 +26,10 @@ endif()
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${STOPDRILL_WERROR}>:-Werror>)
 if(STOPDRILL_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${STOPDRILL_SANITIZE} -fno-sanitize-recover=all)
+  # GCC warns that ThreadSanitizer cannot follow Asio's fences. No Asio loop of the harness is shared by threads.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+  add_link_options(-fsanitize=${STOPDRILL_SANITIZE})
 endif()
 
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem)

@@ -39,8 +39,4 @@ bool has_slow_route(const History& history) {
   });
 }
 
-std::string unless_http1(const Scenario& scenario) {
-  return scenario.is_http1() ? "" : "works only with http and https";
-}
-
 }  // namespace stopdrill

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "drill/drill.hpp"
 #include "drill/server_driver.hpp"
 #include "drill/worker_driver.hpp"
 #include "history/thresholds.hpp"
@@ -22,7 +21,9 @@ void signal_during_jobs(WorkerDriver& worker, const Supervisor::ExitOptions& opt
 bool has_slow_route(const History& history);
 
 /// For `Drill::obstacle` and `Drill::suits`.
-std::string unless_http1(const Scenario& scenario);
+inline const char* unless_http1(const Scenario& scenario) {
+  return scenario.is_http1() ? "" : "works only with http and https";
+}
 inline bool responses_end(const Situation& situation) { return !situation.prior.endless; }
 
 }  // namespace stopdrill

@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "drill/prior_results.hpp"
 #include "target/target.hpp"
 
 namespace stopdrill {
@@ -10,6 +9,34 @@ namespace stopdrill {
 class Lifetime;
 class ServerDriver;
 class WorkerDriver;
+
+/// What earlier drills found out that a later one needs.
+struct PriorResults {
+  // The baseline.
+  bool answered = false;
+  bool endless = false;      ///< The work is a stream that only the shutdown ends.
+  Duration latency{};        ///< Until the response began.
+  Duration quickest{};       ///< The shortest time that a request took.
+  std::uint64_t length = 0;  ///< Of the body.
+  Duration start_time{};
+
+  bool exited = false;          ///< An idle instance has been seen to exit.
+  Duration idle_exit{};         ///< From the signal to that exit.
+  Duration idle_after_close{};  ///< The part of that after its listener closed.
+  /// How much longer a `longer` drill keeps its work: an idle exit, and any delay of the close that was seen.
+  Duration longer_by{};
+
+  Duration pause{};  ///< For a second try: how long to wait after readiness.
+  /// For a control: how long the drills in doubt kept sending, and the lengths of their short bodies.
+  Duration span{};
+  std::vector<std::uint64_t> prefixes;
+};
+
+/// A drill that is to be run, with what it needs to know.
+struct PlannedDrill {
+  DrillSpec spec;
+  PriorResults prior;
+};
 
 /// A drill that has ended, and what the judge has made of it so far.
 struct EndedDrill {
@@ -40,7 +67,7 @@ struct Drill {
 
   // What it needs.
   /// Why the scenario's options rule it out, or empty. Naming the drill is then an error.
-  std::string (*obstacle)(const Scenario&) = [](const Scenario&) { return std::string(); };
+  const char* (*obstacle)(const Scenario&) = [](const Scenario&) { return ""; };
   /// Whether the target and its baseline offer what it needs. If not, it runs only when it is named.
   bool (*suits)(const Situation&) = [](const Situation&) { return true; };
   bool needs_baseline = false;  ///< It cannot start before that has ended.

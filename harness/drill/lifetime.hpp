@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drill/dependencies.hpp"
-#include "drill/prior_results.hpp"
+#include "drill/drill.hpp"
 #include "supervisor/supervisor.hpp"
 #include "text/pattern.hpp"
 #include "traffic/client.hpp"

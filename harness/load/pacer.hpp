@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/history.hpp"
+#include "history/thresholds.hpp"
 #include "scenario/scenario.hpp"
 
 namespace stopdrill {
@@ -11,8 +12,8 @@ class Pacer {
   /// With a method that may change state, at most this many arrive after the first ones.
   static constexpr int most_unsafe_arrivals = 500;
 
-  /// How many requests may be open. Beyond `usual` they arrive rarely, but they do arrive: a slow route must not
-  /// leave a part of the stop with none.
+  /// How many requests may be open. Beyond `usual` they arrive rarely, but they do arrive: a slow route must
+  /// not leave a part of the stop with none.
   struct Limits {
     std::size_t usual = 0;
     std::size_t most = 0;
@@ -20,15 +21,33 @@ class Pacer {
 
   explicit Pacer(const Scenario& scenario) : scenario_(scenario) {}
 
-  void start(Time now, Limits limits);
-  bool is_due(Time now, std::size_t open) const;
+  void start(Time now, Limits limits) {
+    limits_ = limits;
+    next_ = now + threshold::arrival_period;
+  }
+
+  bool is_due(Time now, std::size_t open) const {
+    return open < limits_.most && now >= next_ + (open >= limits_.usual ? threshold::sparse_arrivals : 0s);
+  }
+
   /// The one that was due has been sent.
-  void advance(Time now);
+  void advance(Time now) {
+    ++arrivals_;
+    // A small delay is made up for. A long one is not, since that would take a burst.
+    next_ = std::max(next_, now - threshold::listener_look) + spacing();
+  }
+
   /// One has been sent that keeps its own time, as on a reused connection.
   void count_extra() { ++arrivals_; }
 
   /// The time between arrivals. It grows once half of `most_unsafe_arrivals` have been sent.
-  Duration spacing() const;
+  Duration spacing() const {
+    if (scenario_.is_safe() || arrivals_ <= most_unsafe_arrivals / 2) return threshold::arrival_period;
+    // The second half is spread over all the time that the target may yet take.
+    const Duration longest = scenario_.grace_period() + scenario_.routing_lag().value_or(0s);
+    return std::max<Duration>(threshold::arrival_period, longest / (most_unsafe_arrivals / 2));
+  }
+
   bool has_sent_enough() const { return !scenario_.is_safe() && arrivals_ >= most_unsafe_arrivals; }
 
  private:

@@ -6,9 +6,7 @@ namespace stopdrill::drills {
 extern const Drill dependency{
     .name = DrillName::dependency,
     .obstacle =
-        [](const Scenario& scenario) {
-          return std::string(scenario.dependencies.empty() ? "needs --dependency" : "");
-        },
+        [](const Scenario& scenario) { return scenario.dependencies.empty() ? "needs --dependency" : ""; },
     .suits = [](const Situation& situation) { return responses_end(situation) && situation.prior.answered; },
     .needs_baseline = true,
     .by_default = always,

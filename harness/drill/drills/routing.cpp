@@ -50,7 +50,7 @@ void steps(ServerDriver& server) {
   checks.record();
 }
 
-std::string unless_lagging(const Scenario& scenario) {
+const char* unless_lagging(const Scenario& scenario) {
   return scenario.routing_lag() > 0s ? "" : "needs a lag above 0: give --lag, or --platform kubernetes";
 }
 
