@@ -25,7 +25,7 @@ expect: {verdict: fail, findings: [wrong-response]}
 ---
 name: deaf
 command: [stopdrill-target, deaf]
-path: /slow?ms=300
+path: /slow?ms=1500
 grace: 1s
 matrix: {signal: [TERM, INT], via: [direct, nginx]}
 expect: {verdict: fail, findings: [killed, dropped]}

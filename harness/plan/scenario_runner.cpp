@@ -44,6 +44,9 @@ class ScenarioRunner {
       changed_.wait(lock, [&] { return has_changed_; });
     }
     for (RoundState& round : rounds_) {
+      // Whatever spoiled the baseline, such as a route that ends the target, may have spoiled the others too.
+      const auto is_baseline = [](const History& one) { return one.traits.is_baseline; };
+      if (!result_.error.empty() && std::ranges::none_of(round.ended, is_baseline)) continue;
       std::ranges::stable_sort(round.ended, {}, [](const History& one) {
         return std::tuple(one.again, one.name, one.at, one.longer, one.attempt);
       });

@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Sandbox, "each faulty strategy fails for its own reason") {
       {on("panic"), fail, "crashed dropped", {}, {R"(drill("handler").exit.code == 2)"}},
       {on("unawaited"), fail, "dropped", {}, {R"(drill("handler").exit.code == 0)"}},
       {on("cancel"), fail, "wrong-response", {}, {R"(any(drill("handler").requests[]; .status == 500))"}},
-      {"--grace 600ms" + on("deaf"),
+      {"--grace 600ms --path '/slow?ms=1200' -- stopdrill-target deaf",
        fail,
        "dropped killed",
        {"never closed its listener"},

@@ -228,10 +228,10 @@ TEST_CASE_METHOD(Sandbox, "an ordinary user gets the same verdicts") {
 TEST_CASE_METHOD(Sandbox, "without sock_diag the proof comes from proc") {
   NEEDS("jq", "nginx");
   prepare = withhold_sock_diag;
-  // A look at /proc takes long on a busy machine, and a drill that it makes miss is attempted again.
+  // A look at /proc takes long on a busy machine, so the route is slow enough for several.
   const std::string proved =
       R"(any(scenario.drills[]; .name == "handler" and .witnessed and .in_flight == 8))";
-  const std::string patient = " --path '/slow?ms=700' -- stopdrill-target ";
+  const std::string patient = " --path '/slow?ms=2000' -- stopdrill-target ";
   check_all({
       {patient + "drain", pass, "", {}, {proved}},
       {patient + "abrupt", fail, "dropped", {}, {proved}},
