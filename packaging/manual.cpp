@@ -9,10 +9,6 @@
 namespace stopdrill {
 namespace {
 
-constexpr std::string_view about_files =
-    "A scenario file has the long options as its keys, except --jobs and the reports. Options on the command "
-    "line override it.";
-
 std::string usage_line(const Subcommand& subcommand, std::string_view usage) {
   return boost::trim_copy(fmt::format("stopdrill {} {}", subcommand.name, usage));
 }
@@ -40,7 +36,7 @@ std::string options_page() {
     page += fmt::format("| `{}` | {} |\n", subcommand.name, subcommand.summary);
   page += fmt::format("\nExit codes: {}\n\n{}\n\n{} See [scenario files](scenarios.md).\n", exit_codes,
                       value_notes, about_files);
-  for (const auto& [title, members] : option_groups()) {
+  for (const auto& [title, members] : grouped(options())) {
     page += fmt::format("\n## {}\n\n| option | meaning |\n|---|---|\n", title);
     for (const Option& option : members)
       page += fmt::format("| `{}` | {} |\n", cell(synopsis(option)), cell(description(option)));
@@ -56,13 +52,12 @@ std::string man_page() {
   for (const Subcommand& subcommand : subcommands())
     for (const std::string_view usage : subcommand.usage) page += roff(usage_line(subcommand, usage)) + "\n";
   page +=
-      ".fi\n.SH DESCRIPTION\nstopdrill starts a server or a worker, gets work provably in flight, stops it "
-      "the "
-      "way production will, and says what was lost, why, and how to fix it.\n";
+      ".fi\n.SH DESCRIPTION\nstopdrill starts a server or a worker, gets work in flight, stops it "
+      "the way production will, and says what was lost, why, and how to fix it.\n";
   for (const Subcommand& subcommand : subcommands())
     page += fmt::format(".TP\n.B {}\n{}.\n", subcommand.name, roff(subcommand.summary));
   page += fmt::format(".SH OPTIONS\n{}\n.PP\n{}\n", roff(value_notes), roff(about_files));
-  for (const auto& [title, members] : option_groups()) {
+  for (const auto& [title, members] : grouped(options())) {
     page += fmt::format(".SS {}\n", title);
     for (const Option& option : members)
       page += fmt::format(".TP\n.B {}\n{}\n", roff(synopsis(option)), roff(description(option)));

@@ -21,8 +21,8 @@ const CLI::Option* declare(CLI::App& app, const Option& option) {
   return declared->allow_extra_args(false)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-/// Spells out two forms that CLI11 cannot be told about.
-Words respelt(const Words& typed) {
+/// Rewrites two forms that CLI11 cannot parse: `-t 1` and `--data=`.
+Words normalized(const Words& typed) {
   Words words;
   for (const std::string& word : typed) {
     const bool follows_t = !words.empty() && words.back() == "-t";
@@ -54,14 +54,13 @@ Error unknown_option(const Subcommand& subcommand, const std::string& word) {
 }
 
 void take(Arguments& arguments, const Option& option, const Words& texts) {
-  static const std::map<std::string_view, std::string Outputs::*> outputs{{"json", &Outputs::json},
-                                                                          {"junit", &Outputs::junit},
-                                                                          {"markdown", &Outputs::markdown},
-                                                                          {"html", &Outputs::html},
-                                                                          {"repro", &Outputs::repro}};
+  static const std::map<std::string_view, std::string Outputs::*> outputs{
+      {"json", &Outputs::json}, {"junit", &Outputs::junit}, {"markdown", &Outputs::markdown},
+      {"html", &Outputs::html}, {"repro", &Outputs::repro},
+  };
   const std::string name(option.name);
   const Value value = option.repeats() ? option_value(name, texts) : option_value(name, texts.back());
-  // CLI11 takes the next word for the value, whatever it is.
+  // CLI11 uses the next word as the value, even if that is another option.
   for (const std::string& text : texts)
     if (text.starts_with("--") && find_option(text.substr(2))) throw value.error("needs a value");
   if (name == "data" && texts.size() > 1) throw value.error("was given twice: join the parts with &");
@@ -96,7 +95,7 @@ void check_operands(const Subcommand& subcommand, const Arguments& arguments, bo
 
 Arguments parse_arguments(const Subcommand& subcommand, const Words& words) {
   const auto dashes = std::ranges::find(words, "--");
-  const Words own = respelt({words.begin(), dashes});
+  const Words own = normalized({words.begin(), dashes});
   const Words command(dashes == words.end() ? dashes : dashes + 1, words.end());
 
   CLI::App app;

@@ -19,7 +19,8 @@ struct Arguments {
   Outputs outputs;
 };
 
-/// Throws a bad-input Error for an unknown option or a missing value. What settings hold is checked later.
+/// Throws a bad-input Error for an unknown option or a missing value. The values of settings are checked
+/// later.
 Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::string>& words);
 
 }  // namespace stopdrill

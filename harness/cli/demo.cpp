@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "manifest/manifest.hpp"
 #include "plan/run.hpp"
 #include "report/phrases.hpp"
 #include "scenario/choice.hpp"
@@ -32,8 +33,10 @@ constexpr Step steps[] = {
 };
 
 Scenario scenario_of(const Step& step) {
-  return load_scenarios({}, {option_value("command", Words{"stopdrill-target", step.strategy}),
-                             option_value("path", slow_path), option_value("via", name_of(step.via))})
+  return load_scenarios({},
+                        {option_value("command", Words{"stopdrill-target", step.strategy}),
+                         option_value("path", slow_path), option_value("via", name_of(step.via))},
+                        read_manifest)
       .front();
 }
 

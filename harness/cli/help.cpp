@@ -42,10 +42,7 @@ std::string help_for(const Subcommand& subcommand) {
     for (const Option& option : members) text += row("  " + synopsis(option), description(option), 26);
   }
   if (subcommand.operands == Subcommand::Operands::scenarios)
-    text += paragraph(value_notes) +
-            paragraph(
-                "A scenario file has the long options as its keys, and also command, signals, services, "
-                "matrix and expect. Options override it.");
+    text += paragraph(value_notes) + paragraph(about_files);
   if (subcommand.name == "run") text += paragraph(fmt::format("Exit codes: {}", exit_codes));
   return text;
 }

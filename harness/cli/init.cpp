@@ -10,6 +10,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "manifest/manifest.hpp"
 #include "report/masking/secrets.hpp"
 #include "scenario/load.hpp"
 #include "scenario/read.hpp"
@@ -27,43 +28,27 @@ struct Hint {
 };
 
 constexpr Hint hints[] = {
-    {"path", "/report", "a slow route shows the most"},
-    {"ready", "/healthz", "wait for a 2xx here first"},
+    {"path", "/report", "a slow route is the best test"},
+    {"ready", "/healthz", "wait until this path returns 2xx"},
     {"via", "nginx", "see the 502s that a proxy would give"},
     {"platform", "kubernetes", "stop it as production does"},
     {"grace", "10s", "the time until SIGKILL"},
 };
 
-/// Writes `${NAME}` in place of each secret.
-class Hider {
- public:
-  explicit Hider(Secrets secrets) : secrets_(std::move(secrets)) {}
-
-  std::set<std::string> used;
-
-  Words hide(const std::string& key, Words texts) {
-    if (key == "command")
-      texts = secrets_.mask_command(texts);
-    else
-      for (std::string& text : texts) text = secrets_.mask(text);
-    for (std::string& text : texts) {
-      boost::replace_all(text, "${", "$${");
-      for (auto at = text.find(mask_opening); at != text.npos; at = text.find(mask_opening, at + 1)) {
-        const std::size_t name = at + mask_opening.size(), end = text.find(']', name);
-        if (end == text.npos) break;
-        const std::string& variable =
-            *used.insert(text.substr(name, text.find_first_of(" ]", name) - name)).first;
-        text.replace(at, end + 1 - at, "${" + variable + "}");
-      }
-    }
-    return texts;
+/// Writes `${NAME}` in place of each mask, and adds NAME to `variables`.
+std::string with_variables(std::string text, std::set<std::string>& variables) {
+  boost::replace_all(text, "${", "$${");
+  for (auto at = text.find(mask_opening); at != text.npos; at = text.find(mask_opening, at + 1)) {
+    const std::size_t name = at + mask_opening.size(), end = text.find(']', name);
+    if (end == text.npos) break;
+    const std::string& variable =
+        *variables.insert(text.substr(name, text.find_first_of(" ]", name) - name)).first;
+    text.replace(at, end + 1 - at, "${" + variable + "}");
   }
+  return text;
+}
 
- private:
-  Secrets secrets_;
-};
-
-/// The scenario, and also each option as it was typed, since the file spells it so.
+/// The secrets in the scenario, and in each option as it was typed, since that is what the file will have.
 Secrets secrets_of(const Scenario& scenario, const std::vector<Value>& settings) {
   std::vector<Scenario> sources{scenario};
   for (const Value& setting : settings)
@@ -71,33 +56,35 @@ Secrets secrets_of(const Scenario& scenario, const std::vector<Value>& settings)
   return {sources, environ};
 }
 
-std::string line_for(const Value& setting, Hider& hider) {
+std::string line_for(const Value& setting, const Secrets& secrets, std::set<std::string>& variables) {
   const Option& option = *find_option(setting.key);
   if (option.form == Option::Form::flag) return fmt::format("{}: {}\n", setting.key, flag_of(setting));
-  const bool commas = option.form == Option::Form::commas;
+  const bool commas = option.form == Option::Form::commas, is_command = setting.key == "command";
   Words items;
-  for (const Value& item : commas ? each_word(setting) : each(setting)) items.push_back(item.text);
-  items = hider.hide(setting.key, items);
-  for (std::string& item : items) item = yaml_scalar(item);
+  for (const Value& item : commas ? each_word(setting) : each(setting))
+    items.push_back(is_command ? item.text : secrets.mask(item.text));
+  if (is_command) items = secrets.mask_command(items);
+  for (std::string& item : items) item = yaml_scalar(with_variables(item, variables));
   if (!setting.is_list()) return fmt::format("{}: {}\n", setting.key, items.front());
-  if (commas || setting.key == "command")
-    return fmt::format("{}: [{}]\n", setting.key, fmt::join(items, ", "));
+  if (commas || is_command) return fmt::format("{}: [{}]\n", setting.key, fmt::join(items, ", "));
   return fmt::format("{}:\n  - {}\n", setting.key, fmt::join(items, "\n  - "));
 }
 
-std::string file_text(std::vector<Value> settings, const Scenario& scenario, Hider& hider) {
+std::string file_text(std::vector<Value> settings, const Scenario& scenario,
+                      std::set<std::string>& variables) {
+  const Secrets secrets = secrets_of(scenario, settings);
   std::stable_partition(settings.begin(), settings.end(),
                         [](const Value& setting) { return setting.key == "command"; });
   std::string body;
-  for (const Value& setting : settings) body += line_for(setting, hider);
+  for (const Value& setting : settings) body += line_for(setting, secrets, variables);
   std::string more;
   for (const auto& [key, example, comment] : hints)
     if (!std::ranges::count(settings, key, &Value::key) && (!scenario.is_worker() || key == "grace"))
       more += fmt::format("# {:<24}# {}\n", fmt::format("{}: {}", key, example), comment);
   std::string head = fmt::format(
       "# Run with: stopdrill run {}\n# The keys are the long options in: stopdrill run --help\n", file_name);
-  if (!hider.used.empty())
-    head += fmt::format("# Secrets come from the environment: {}\n", fmt::join(hider.used, ", "));
+  if (!variables.empty())
+    head += fmt::format("# Secrets come from the environment: {}\n", fmt::join(variables, ", "));
   return head + "\n" + body + (more.empty() ? "" : "\n" + more);
 }
 
@@ -118,13 +105,13 @@ void create(const std::string& text) {
 
 int init(const Arguments& arguments) {
   if (arguments.settings.empty()) throw bad_input("init needs a target, as in: stopdrill init -- ./server");
-  const Scenario scenario = load_scenarios({}, arguments.settings).front();
-  Hider hider(secrets_of(scenario, arguments.settings));
-  create(file_text(arguments.settings, scenario, hider));
+  const Scenario scenario = load_scenarios({}, arguments.settings, read_manifest).front();
+  std::set<std::string> variables;
+  create(file_text(arguments.settings, scenario, variables));
   std::cout << fmt::format("Wrote {0}. Run it with: stopdrill run {0}\n", file_name);
-  if (!hider.used.empty())
-    std::cout << fmt::format("It holds no secret, and reads these from the environment: {}\n",
-                             fmt::join(hider.used, ", "));
+  if (!variables.empty())
+    std::cout << fmt::format("It contains no secrets. It reads them from these variables: {}\n",
+                             fmt::join(variables, ", "));
   return 0;
 }
 

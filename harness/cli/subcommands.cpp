@@ -8,21 +8,17 @@ namespace {
 
 using Form = Option::Form;
 
-std::vector<Option> options_where(bool (*wanted)(const Option&)) {
+std::vector<Option> command_line_options(bool (*wanted)(const Option&) = nullptr) {
   std::vector<Option> chosen;
   for (const Option& option : options())
-    if (option.on_command_line() && wanted(option)) chosen.push_back(option);
+    if (option.on_command_line() && (!wanted || wanted(option))) chosen.push_back(option);
   return chosen;
 }
 
-std::vector<Option> run_options() {
-  return options_where([](const Option&) { return true; });
-}
-
 std::vector<Option> compare_options() {
-  std::vector<Option> chosen = run_options();
+  std::vector<Option> chosen = command_line_options();
   chosen.push_back({"command", "COMMAND", "A target to compare, split into words. No shell runs it.", nullptr,
-                    Form::many, Option::Scope::run});
+                    Form::many, Option::Scope::run, 0, nullptr, "Comparison"});
   return chosen;
 }
 
@@ -36,21 +32,21 @@ const std::vector<Subcommand>& subcommands() {
        {"[options] -- COMMAND [ARG...]", "[options] --image IMAGE [-- ARG...]",
         "[options] FILE_OR_FOLDER..."},
        scenarios,
-       run_options(),
+       command_line_options(),
        {{"Test a server that listens on $PORT, or on a port of its own choice", "run -- ./server"},
         {"Use a slow route, and see the 502s behind nginx",
          "run --path /report --via nginx -- node server.js"},
         {"Stop an image as Kubernetes would", "run --image api:dev --platform kubernetes --pre-stop 3s"},
-        {"Gate CI on scenario files", "run --junit stopdrill.xml scenarios/"}}},
+        {"Run scenario files in CI", "run --junit stopdrill.xml scenarios/"}}},
       {"compare",
-       "Run several targets under the same drills, and name the best",
+       "Run several targets under the same drills, and rank them",
        {"[options] FILE_OR_FOLDER...", "[options] --command 'A' --command 'B'"},
        scenarios,
        compare_options(),
        {{"Compare two builds", "compare --path /report --command ./old --command ./new"}}},
-      {"demo", "Show a dropped request, the 502 it becomes, and the cure", {""}},
+      {"demo", "Show a dropped request, the 502 that it causes, and the fix", {""}},
       {"explain",
-       "List the findings, or give the mechanism and the fix of one",
+       "List the findings, or explain one and how to fix it",
        {"[ID]"},
        topic,
        {},
@@ -59,14 +55,14 @@ const std::vector<Subcommand>& subcommands() {
        "Write stopdrill.yaml from the options and the command",
        {"[options] -- COMMAND [ARG...]", "[options] --image IMAGE [-- ARG...]"},
        command,
-       options_where([](const Option& option) { return option.in_files(); }),
-       {{"Keep a run as a scenario file", "init --path /report -- ./server"}}},
+       command_line_options([](const Option& option) { return option.in_files(); }),
+       {{"Save a run as a scenario file", "init --path /report -- ./server"}}},
       {"schema", "Print the JSON Schema of a scenario file, for editors", {""}},
       {"report",
        "Make reports again from a JSON report",
        {"[options] RUN.json"},
        report,
-       options_where([](const Option& option) { return option.scope == Option::Scope::output; }),
+       command_line_options([](const Option& option) { return option.scope == Option::Scope::output; }),
        {{"Look at a run from CI", "report --html run.html run.json"}}},
   };
   return table;
@@ -92,11 +88,7 @@ std::string description(const Option& option) {
 std::vector<std::pair<std::string_view, std::vector<Option>>> grouped(const std::vector<Option>& chosen) {
   std::vector<std::pair<std::string_view, std::vector<Option>>> groups;
   for (const Option& option : chosen) {
-    std::string_view title = "Comparison";
-    for (const OptionGroup& group : option_groups())
-      for (const Option& row : group.options)
-        if (row.name == option.name && row.scope == option.scope) title = group.title;
-    if (groups.empty() || groups.back().first != title) groups.emplace_back(title, std::vector<Option>());
+    if (groups.empty() || groups.back().first != option.group) groups.push_back({option.group, {}});
     groups.back().second.push_back(option);
   }
   return groups;

@@ -32,8 +32,10 @@ constexpr std::string_view exit_codes =
     "signal n.";
 constexpr std::string_view value_notes =
     "D is a duration: 250ms, 1.5s, 2m. A command, a variable or a hook may use {port}, {port2}, {tmp} and "
-    "the "
-    "{NAME} of a service or dependency; a request may use {n}, a number that is never used twice.";
+    "the {NAME} of a service or dependency. A request may use {n}, a number that is never used twice.";
+constexpr std::string_view about_files =
+    "The keys of a scenario file are the long options, except --jobs and the output options. It may also "
+    "have command, signals, services, matrix and expect. Options on the command line override the file.";
 
 /// `-c, --concurrency N`, or a key that only files have.
 std::string synopsis(const Option& option);

@@ -1,53 +1,36 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 
 #include "history/process.hpp"
 
 namespace stopdrill {
 
-/// As a reader knows it: `Go`, `C++`, `nginx`.
+/// The name as people write it: `Go`, `C++`, `nginx`.
 inline std::string_view runtime_name(Runtime runtime) {
-  switch (runtime) {
-    case Runtime::unknown:
-      return "Any runtime";
-    case Runtime::go:
-      return "Go";
-    case Runtime::node:
-      return "Node";
-    case Runtime::python:
-      return "Python";
-    case Runtime::jvm:
-      return "Java";
-    case Runtime::ruby:
-      return "Ruby";
-    case Runtime::cpp:
-      return "C++";
-    case Runtime::apache:
-      return "Apache";
-    case Runtime::celery:
-      return "Celery";
-    case Runtime::grpc:
-      return "gRPC";
-    case Runtime::haproxy:
-      return "HAProxy";
-    case Runtime::hypercorn:
-      return "Hypercorn";
-    case Runtime::php_fpm:
-      return "PHP-FPM";
-    case Runtime::puma:
-      return "Puma";
-    case Runtime::rq:
-      return "RQ";
-    case Runtime::sidekiq:
-      return "Sidekiq";
-    case Runtime::spring:
-      return "Spring Boot";
-    case Runtime::uwsgi:
-      return "uWSGI";
-    default:
-      return name_of(runtime);
-  }
+  using enum Runtime;
+  static const std::map<Runtime, std::string_view> spellings{
+      {unknown, "Any runtime"},
+      {go, "Go"},
+      {node, "Node"},
+      {python, "Python"},
+      {jvm, "Java"},
+      {ruby, "Ruby"},
+      {cpp, "C++"},
+      {apache, "Apache"},
+      {celery, "Celery"},
+      {grpc, "gRPC"},
+      {haproxy, "HAProxy"},
+      {hypercorn, "Hypercorn"},
+      {php_fpm, "PHP-FPM"},
+      {puma, "Puma"},
+      {rq, "RQ"},
+      {sidekiq, "Sidekiq"},
+      {spring, "Spring Boot"},
+      {uwsgi, "uWSGI"},
+  };
+  return spellings.contains(runtime) ? spellings.at(runtime) : name_of(runtime);
 }
 
 }  // namespace stopdrill

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "report/masking/secrets.hpp"
@@ -14,11 +15,8 @@ namespace {
 /// Several words as one text, quoted so that an option splits it into the same words.
 std::string joined(const std::vector<std::string>& words) {
   std::string line;
-  for (const std::string& word : words) {
-    line += line.empty() ? "'" : " '";
-    for (const char c : word) line += c == '\'' ? "'\\''" : std::string(1, c);
-    line += '\'';
-  }
+  for (const std::string& word : words)
+    line += (line.empty() ? "'" : " '") + boost::replace_all_copy(word, "'", "'\\''") + "'";
   return line;
 }
 

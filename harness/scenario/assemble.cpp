@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "scenario/check.hpp"
-#include "scenario/manifest.hpp"
 #include "scenario/options.hpp"
 
 namespace stopdrill {
@@ -41,7 +40,7 @@ void fill_defaults(Scenario& scenario, const Settings& settings) {
       !scenario.cert.empty())
     scenario.tls = true;
   // The command line's --signal overrides the file's schedule.
-  if (const Value* signal = settings.find("signal"); signal && signal->place.file.empty())
+  if (const Value* signal = settings.find("signal"); signal && signal->position.file.empty())
     scenario.schedule.clear();
 }
 
@@ -54,12 +53,12 @@ std::string default_method(const Request& request, Protocol protocol) {
   return protocol == Protocol::grpc || (request.data && protocol != Protocol::websocket) ? "POST" : "GET";
 }
 
-Scenario assemble(const Settings& settings, const Position& origin) {
+Scenario assemble(const Settings& settings, const Position& origin, ManifestReader read_manifest) {
   Scenario scenario{.file = origin.file};
   if (!origin.file.empty()) scenario.target.cwd = origin.folder();
   for (const Value* value : settings.all()) find_option(value->key)->apply(scenario, *value);
-  if (settings.find("manifest")) fill_from_manifest(scenario, settings);
-  if (scenario.target.command.empty() && scenario.target.image.empty())
+  if (settings.find("manifest")) read_manifest(scenario, settings);
+  if (!scenario.target.is_given())
     throw origin.error(origin.file.empty()
                            ? "nothing to test: give a command after --, an --image, a --manifest "
                              "or a scenario file"

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "scenario/options.hpp"
 #include "scenario/read.hpp"
 #include "text/pattern.hpp"
 
@@ -23,11 +24,9 @@ std::string obstacle(DrillName drill, const Scenario& scenario) {
 }
 
 void check_target(const Scenario& scenario, const Settings& settings) {
-  check_program(scenario.target, settings);
+  check_program(scenario, settings);
   if (!scenario.unix_socket.empty() && settings.find("port"))
     throw settings.error("unix-socket", "cannot be used with --port");
-  if (settings.find("container") && !settings.find("manifest"))
-    throw settings.error("container", "needs --manifest");
   const auto is_service = [&](const std::string& name) {
     return std::ranges::count(scenario.services, name, &Service::name) > 0;
   };
@@ -56,7 +55,7 @@ void check_tls(const Scenario& scenario, const Settings& settings) {
   if (scenario.tls && scenario.protocol == Protocol::h2c)
     throw settings.error("protocol", "h2c is HTTP/2 without TLS; with TLS it is h2");
   if (!scenario.key.empty() && scenario.cert.empty()) throw settings.error("key", "needs --cert");
-  // A --before command may be what makes the files.
+  // A --before command may create the files.
   if (!scenario.target.before.empty()) return;
   for (const char* key : {"cacert", "cert", "key"}) {
     const Value* value = settings.find(key);
@@ -66,16 +65,13 @@ void check_tls(const Scenario& scenario, const Settings& settings) {
 }
 
 void check_worker(const Scenario& scenario, const Settings& settings) {
-  if (!scenario.is_worker()) {
-    for (const char* key : {"job-started", "job-done", "recover"})
-      if (settings.find(key)) throw settings.error(key, "is for a worker, and needs --enqueue");
-    return;
-  }
+  if (!scenario.is_worker()) return;
   if (scenario.job_started.empty() || scenario.job_done.empty())
     throw settings.error("enqueue", "needs both --job-started and --job-done");
   if (Pattern(scenario.job_started).captures() != Pattern(scenario.job_done).captures())
-    throw settings.error("job-done", "either both job patterns capture the id in a group, or neither does");
-  if (scenario.via == Via::nginx) throw settings.error("via", "a worker gets no requests for nginx to carry");
+    throw settings.error("job-done", "both job patterns must capture the id in a group, or neither may");
+  if (scenario.via == Via::nginx)
+    throw settings.error("via", "cannot be used with a worker, which gets no requests");
 }
 
 void check_drills(const Scenario& scenario, const Settings& settings) {
@@ -83,7 +79,7 @@ void check_drills(const Scenario& scenario, const Settings& settings) {
     throw settings.error("signals", "cannot be used with 'signal'");
   if (scenario.hold && *scenario.hold >= scenario.grace_period())
     throw settings.error("hold", "must be shorter than the grace period of " + show(scenario.grace_period()) +
-                                     ", or even a correct target is killed");
+                                     ". Otherwise even a correct target is killed");
   for (const DrillName drill : scenario.drills)
     if (const std::string why = obstacle(drill, scenario); !why.empty())
       throw settings.error("drill", "'" + name_of(drill) + "' " + why);
@@ -91,12 +87,15 @@ void check_drills(const Scenario& scenario, const Settings& settings) {
 
 }  // namespace
 
-void check_program(const Program& program, const Settings& settings) {
-  if (!program.image.empty()) return;
-  if (program.init) throw settings.error("init", "needs --image");
-  for (const char* key : {"entrypoint", "volume", "network", "user", "workdir"})
-    if (settings.find(key)) throw settings.error(key, "needs --image");
-  const std::string& first = program.command.front();
+void check_program(const Scenario& scenario, const Settings& settings) {
+  for (const Option& option : options()) {
+    const Value* value = option.needs.empty() ? nullptr : settings.find(option.name);
+    if (!value || settings.find(option.needs) || scenario.manifest.sets(option.needs)) continue;
+    if (option.form != Option::Form::flag || flag_of(*value))
+      throw value->error("needs --" + std::string(option.needs));
+  }
+  if (!scenario.target.image.empty()) return;
+  const std::string& first = scenario.target.command.front();
   const std::size_t equals = first.find('=');
   if (equals != std::string::npos && is_word(first.substr(0, equals), "_"))
     throw bad_input("no shell runs the command, so it cannot start with " + first.substr(0, equals) +

@@ -3,10 +3,11 @@
 #include "scenario/scenario.hpp"
 #include "scenario/settings.hpp"
 
-// Options that are each valid, but not together. These throw the error of the one to change.
+// Checks for options that are each valid, but not together. The error names the option to change.
 namespace stopdrill {
 
-void check_program(const Program& program, const Settings& settings);
+/// The part of the checks that applies to a service too, when it is given as the target.
+void check_program(const Scenario& scenario, const Settings& settings);
 void check_scenario(const Scenario& scenario, const Settings& settings);
 
 }  // namespace stopdrill

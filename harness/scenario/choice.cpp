@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t longest_word = 80;
 
-// What people write for a name that is spelt quite differently here.
+// Words that people may type, each with the name that stopdrill uses for it.
 constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"method", "request"},
     {"body", "data"},
@@ -45,7 +45,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string quote(std::string_view text) {
-  // Cutting it short could leave a piece of a secret that masking no longer knows.
+  // Cutting it short could leave a part of a secret, which masking would not recognise.
   if (text.size() > longest_word) return fmt::format("a text of {} bytes", text.size());
   return "'" + printable(text) + "'";
 }
@@ -65,7 +65,7 @@ std::string nearest(std::string_view word, const Words& choices) {
   for (const std::string& choice : choices) {
     const std::string form = normal_form(choice);
     std::size_t distance = std::ranges::is_permutation(typed, form) ? 1 : edit_distance(typed, form);
-    // A name cut short or drawn out (`grace-period`) is nearer than its letters say.
+    // A shortened or extended name, such as `grace-period`, is closer than its edit distance says.
     const bool shares_start = form.starts_with(typed) || typed.starts_with(form);
     if (shares_start && std::min(typed.size(), form.size()) >= 3)
       distance = std::min<std::size_t>(distance, 2);

@@ -6,7 +6,7 @@
 
 #include "text/names.hpp"
 
-// Picking one name out of a closed set, the way people type it.
+// Finding the name that the user meant in a fixed set of names.
 namespace stopdrill {
 
 using Words = std::vector<std::string>;

@@ -3,12 +3,6 @@
 
 namespace stopdrill {
 
-Words platform_names() {
-  Words words;
-  for (const Platform& platform : platforms()) words.emplace_back(platform.name);
-  return words;
-}
-
 std::string platform_of(const Value& value) {
   const std::string name = text_of(value);
   return std::string(value.blame([&] { return platform_named(name).name; }));

@@ -4,8 +4,8 @@
 #include "scenario/scenario.hpp"
 #include "scenario/value.hpp"
 
-// Readers for the options that have rules of their own. Each throws the Value's error. None shows a path,
-// a header or a variable's value in it, since those hold secrets.
+// Readers for the options that have rules of their own. Each throws the Value's error. No message shows a
+// path, a header or a variable's value, since those may contain secrets.
 namespace stopdrill {
 
 // In request_fields.cpp.
@@ -22,7 +22,6 @@ void add_dependencies(Scenario& scenario, const Value& value);
 std::vector<Service> services_of(const Value& value);
 
 // In drill_fields.cpp.
-Words platform_names();
 std::string platform_of(const Value& value);
 /// Whether the text of a pre-stop hook is meant as a duration.
 bool is_wait(const std::string& text);

@@ -4,7 +4,7 @@
 
 #include "text/duration.hpp"
 
-// Input past these is refused before anything starts. docs/scenarios.md states them.
+// Input above these limits is refused before anything starts. docs/scenarios.md states them.
 namespace stopdrill::limits {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
@@ -18,7 +18,7 @@ constexpr std::size_t all_data = 256 * mebibyte;  ///< Each scenario holds its o
 
 constexpr std::size_t file_size = mebibyte;
 constexpr std::size_t nesting = 64;
-constexpr std::size_t values = 100'000;              ///< In one file, with its aliases written out.
+constexpr std::size_t values = 100'000;              ///< In one file, with its aliases expanded.
 constexpr std::size_t expanded_size = 2 * mebibyte;  ///< Likewise.
 constexpr std::size_t matrix = 1'000;
 constexpr std::size_t scenarios = 10'000;

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <map>
 
-#include "scenario/assemble.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/matrix.hpp"
@@ -46,7 +45,7 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 void check_exists(const fs::path& path, const std::vector<Value>& overrides) {
   const std::string hint = "To test a command, put -- before it: stopdrill run -- COMMAND";
   if (is_yaml(path) || fs::is_directory(path)) return;
-  // After a header that lacks its quotes, a stray word may be a token.
+  // If a header was typed without quotes, this argument may be its secret value.
   const bool hidden = std::ranges::count(overrides, "header", &Value::key) > 0;
   if (!fs::exists(path))
     throw bad_input((hidden ? "an argument" : quote(path.string())) + " is not a scenario file or folder. " +
@@ -60,7 +59,7 @@ void check_key(const Value& entry) {
   const Option* option = find_option(entry.key);
   if (!option) throw unknown_key(entry, scenario_keys());
   if (!option->in_files())
-    throw entry.key_place.error(
+    throw entry.key_position.error(
         fmt::format("'{0}' belongs to the whole run: give --{0} on the command line", entry.key));
 }
 
@@ -68,7 +67,8 @@ std::string refuse_unset(const std::string& name) {
   throw bad_input(fmt::format("the variable {0} is not set. For a literal ${{{0}}} write $${{{0}}}", name));
 }
 
-/// Replaces `${NAME}` in a scenario's document. In a hook, a placeholder stands for the value until it runs.
+/// Replaces `${NAME}` in a scenario's document. A hook gets a placeholder instead, which is filled when it
+/// runs.
 class Substituter {
  public:
   std::vector<Substitution> made;
@@ -94,7 +94,7 @@ class Substituter {
       return;
     }
     const Option* row = find_option(value.key);
-    Variables variables{.find = from_environment, .unset = refuse_unset};
+    SubstitutionRules variables{.find = from_environment, .unset = refuse_unset};
     Value plain = value;
     const std::vector<Substitution> values = substitute(plain, variables);
     variables.by_name = row && row->is_hook() && !(value.key == "pre-stop" && is_wait(plain.text));
@@ -109,7 +109,8 @@ class Substituter {
 
 class Loader {
  public:
-  explicit Loader(const std::vector<Value>& overrides) : overrides_(overrides) {}
+  Loader(const std::vector<Value>& overrides, ManifestReader read_manifest)
+      : overrides_(overrides), read_manifest_(read_manifest) {}
 
   std::vector<Scenario> scenarios;
 
@@ -118,7 +119,7 @@ class Loader {
     if (!fs::is_directory(path)) return add_file(path, false);
     const std::size_t before = scenarios.size();
     for (const fs::path& file : files_in(path)) add_file(file, true);
-    if (scenarios.size() == before) throw bad_input(path.string() + " holds no scenario (.yaml or .yml)");
+    if (scenarios.size() == before) throw bad_input(path.string() + " contains no scenario (.yaml or .yml)");
   }
 
   void add_scenario(const Value& document, const Combination& combination,
@@ -127,22 +128,22 @@ class Loader {
     for (const Value& entry : document.items) settings.add(entry);
     for (const Value& value : combination.values) settings.add(value);
     for (const Value& value : overrides_) settings.add(value);
-    Scenario& scenario = scenarios.emplace_back(assemble(settings, document.place));
+    Scenario& scenario = scenarios.emplace_back(assemble(settings, document.position, read_manifest_));
     scenario.name += combination.label;
     scenario.substitutions.insert(scenario.substitutions.begin(), substitutions.begin(), substitutions.end());
     // Reports tell scenarios apart by name.
     if (const int count = ++names_[scenario.name]; count > 1) scenario.name += fmt::format(" #{}", count);
     for (const Request& request : scenario.requests) data_ += request.data ? request.data->size() : 0;
     if (scenarios.size() > limits::scenarios || data_ > limits::all_data)
-      throw document.place.error(
-          fmt::format("the run passes the limit of {} scenarios or {} MiB of data in all", limits::scenarios,
+      throw document.position.error(
+          fmt::format("the run exceeds the limit of {} scenarios or {} MiB of data in all", limits::scenarios,
                       limits::all_data / limits::mebibyte));
   }
 
  private:
   void add_file(const std::string& file, bool found_in_folder) {
     std::vector<Value> documents = read_yaml(file);
-    if (documents.empty()) throw bad_input(file + " holds no scenario");
+    if (documents.empty()) throw bad_input(file + " contains no scenario");
     if (is_kubernetes(documents.front()) || (is_compose(file) && !documents.front()["command"])) {
       if (found_in_folder) return;
       throw bad_input(fmt::format("{0} is a manifest, not a scenario: give --manifest {0}", file));
@@ -160,6 +161,7 @@ class Loader {
   }
 
   const std::vector<Value>& overrides_;
+  ManifestReader read_manifest_;
   std::map<std::string, int> names_;
   std::size_t data_ = 0;
 };
@@ -167,8 +169,8 @@ class Loader {
 }  // namespace
 
 std::vector<Scenario> load_scenarios(const std::vector<std::string>& paths,
-                                     const std::vector<Value>& overrides) {
-  Loader loader(overrides);
+                                     const std::vector<Value>& overrides, ManifestReader read_manifest) {
+  Loader loader(overrides, read_manifest);
   try {
     if (paths.empty()) loader.add_scenario({}, {}, {});
     for (const std::string& path : paths) loader.add_path(path);

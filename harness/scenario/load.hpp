@@ -3,14 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "scenario/scenario.hpp"
-#include "scenario/value.hpp"
+#include "scenario/assemble.hpp"
 
 namespace stopdrill {
 
-/// Every scenario in these files and folders, with the command line's `overrides` on top; with no paths,
-/// the one scenario that those describe. Throws a bad-input Error for the first mistake.
+/// Reads every scenario in these files and folders, and applies the command line's `overrides` to each. With
+/// no paths, the overrides alone make one scenario. Throws a bad-input Error for the first mistake.
 std::vector<Scenario> load_scenarios(const std::vector<std::string>& paths,
-                                     const std::vector<Value>& overrides);
+                                     const std::vector<Value>& overrides, ManifestReader read_manifest);
 
 }  // namespace stopdrill

@@ -29,7 +29,7 @@ void for_each_combination(const Value& matrix, const std::vector<Value>& overrid
   std::vector<std::vector<Value>> axes;
   std::size_t count = 1;
   for (const Value& axis : matrix.items) {
-    if (axis.key == "matrix") throw axis.error("a matrix cannot hold another");
+    if (axis.key == "matrix") throw axis.error("a matrix cannot contain another matrix");
     if (is_replaced(axis, overrides)) continue;
     count *= axes.emplace_back(each(axis)).size();
     if (count == 0) throw axis.error("needs at least one value");

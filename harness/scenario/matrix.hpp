@@ -14,8 +14,8 @@ struct Combination {
   std::string label;  ///< ` [signal=TERM, via=nginx]`, to follow the scenario's name.
 };
 
-/// The last key varies fastest. A key that the command line replaces does not vary, and no matrix at all
-/// has one, empty combination. Throws a bad-input Error before the first call if there are too many.
+/// The last key varies fastest. A key that the command line replaces does not vary. With no matrix there
+/// is one empty combination. Throws a bad-input Error before the first call if there are too many.
 void for_each_combination(const Value& matrix, const std::vector<Value>& overrides,
                           const std::function<void(const Combination&)>& visit);
 

@@ -2,15 +2,12 @@
 
 #include "text/names.hpp"
 
-// The closed sets of names that options, histories and reports share.
+// The names that options, histories and reports share. They are public: never rename an enumerator.
 namespace stopdrill {
 
 /// `control` is never chosen by the user: it repeats another drill's traffic with no signal.
 BOOST_DEFINE_ENUM_CLASS(DrillName, quiet, handler, keepalive, dependency, upload, head, frozen, download,
                         routing, jobs, silent, stuck, twice, startup, rollout, reload, control)
-
-/// Whether the service goes on through the drill, so that every request must complete.
-inline bool is_deploy(DrillName drill) { return drill == DrillName::rollout || drill == DrillName::reload; }
 
 /// `interrupted` is for a job; the rest are for requests and streams.
 BOOST_DEFINE_ENUM_CLASS(Outcome, completed, empty_reply, reset, truncated, refused, timeout, bad_gateway,
@@ -21,7 +18,7 @@ BOOST_DEFINE_ENUM_CLASS(FindingId, dropped, truncated, wrong_response, killed, c
                         job_lost, job_repeated, unclean_close, backlog_reset, still_fetching, slow_exit,
                         no_close_notice, no_goaway, stays_ready)
 
-/// In rising rank: the worst of several is their maximum.
+/// From best to worst, so the worst of several is their maximum.
 BOOST_DEFINE_ENUM_CLASS(Verdict, pass, inconclusive, fail)
 
 BOOST_DEFINE_ENUM_CLASS(Protocol, http, https, h2, h2c, grpc, websocket, sse)

@@ -1,6 +1,7 @@
 #include "scenario/options.hpp"
 
 #include <array>
+#include <span>
 
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
@@ -36,7 +37,7 @@ int between(const Value& value) {
   return integer_of(value, least, most);
 }
 
-Via via_of(const Value& value) { return choice_of<Via>(value, "route"); }
+Via via_of(const Value& value) { return choice_of<Via>(value, "value"); }
 Protocol protocol_of(const Value& value) { return choice_of<Protocol>(value, "protocol"); }
 Words usual_signals() { return {"TERM", "INT", "HUP", "QUIT", "KILL", "USR1", "USR2", "WINCH"}; }
 
@@ -118,7 +119,8 @@ constexpr auto stop_options = std::to_array<Option>({
   {"pre-stop", "D|COMMAND", "A time to wait, or a shell command to run, before the signal. Its time counts towards the "
    "grace period, except on docker and systemd.", field<&Scenario::pre_stop, pre_stop_of>("pre_stop")},
   {"manifest", "FILE", "Read the options that you did not give from this Kubernetes workload or Compose file."},
-  {"container", "NAME", "Which container or Compose service of the manifest to test."},
+  {.name = "container", .argument = "NAME", .help = "Which container or Compose service of the manifest to test.",
+   .needs = "manifest"},
 });
 
 constexpr auto worker_options = std::to_array<Option>({
@@ -173,9 +175,15 @@ constexpr auto file_options = std::to_array<Option>({
    field<&Scenario::expect, expectation_of>("expect"), nested, file},
 });
 
-constexpr auto groups = std::to_array<OptionGroup>({
-  {"Target", target_options}, {"Container", container_options}, {"Request", request_options},
-  {"Stop", stop_options}, {"Worker", worker_options}, {"Judging", judging_options},
+struct Group {
+  std::string_view title;
+  std::span<const Option> options;
+  std::string_view needs;
+};
+
+constexpr auto groups = std::to_array<Group>({
+  {"Target", target_options}, {"Container", container_options, "image"}, {"Request", request_options},
+  {"Stop", stop_options}, {"Worker", worker_options, "enqueue"}, {"Judging", judging_options},
   {"Output", output_options}, {"Only in scenario files", file_options},
 });
 // clang-format on
@@ -189,13 +197,14 @@ void Option::apply(Scenario& scenario, const Value& value) const {
   if (const auto* own = std::get_if<OptionField<Request>>(&field)) own->set(scenario.request(), given);
 }
 
-std::span<const OptionGroup> option_groups() { return groups; }
-
 const std::vector<Option>& options() {
   static const auto all = [] {
     std::vector<Option> rows;
-    for (const OptionGroup& group : groups)
-      rows.insert(rows.end(), group.options.begin(), group.options.end());
+    for (const Group& group : groups)
+      for (const Option& row : group.options) {
+        rows.emplace_back(row).group = group.title;
+        if (row.needs.empty()) rows.back().needs = group.needs;
+      }
     return rows;
   }();
   return all;

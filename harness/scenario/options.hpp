@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <variant>
 
@@ -59,6 +58,8 @@ struct Option {
   Scope scope = Scope::anywhere;
   char letter = 0;
   Words (*choices)() = nullptr;
+  std::string_view group;  ///< Its heading in the help. `options()` sets this and `needs` for a whole group.
+  std::string_view needs;  ///< An option that must be given too, if there is one.
 
   bool in_files() const { return scope != Scope::run && scope != Scope::output; }
   bool on_command_line() const { return scope != Scope::file; }
@@ -70,14 +71,7 @@ struct Option {
   void apply(Scenario& scenario, const Value& value) const;
 };
 
-struct OptionGroup {
-  std::string_view title;
-  std::span<const Option> options;
-};
-
-std::span<const OptionGroup> option_groups();
-
-/// Every row, in the groups' order.
+/// Every row, group by group.
 const std::vector<Option>& options();
 
 /// Null if there is none.

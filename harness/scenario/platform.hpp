@@ -1,15 +1,15 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string_view>
+#include <vector>
 
 #include "text/duration.hpp"
 #include "text/signal.hpp"
 
 namespace stopdrill {
 
-/// Who gets a signal.
+/// Who gets a signal: the main process, or all of its process tree.
 enum class Reach { main, tree };
 
 /// How the time that a pre-stop hook takes is counted.
@@ -29,15 +29,14 @@ struct Platform {
   Duration least_grace = 0s;  ///< From the signal to SIGKILL, however long the hook took.
   HookTime hook_time = HookTime::in_grace;
   Reach kill_reach = Reach::tree;
-  std::optional<Duration> lag;  ///< How long its balancer goes on routing; none without a balancer.
+  std::optional<Duration> lag;  ///< How long its load balancer goes on routing, if it has one.
   bool repeats_signal = false;
-  bool has_init = false;    ///< An image's command does not run as PID 1.
-  std::string_view source;  ///< Where the row comes from, for the manual.
+  bool has_init = false;  ///< An image's command does not run as PID 1.
 };
 
-std::span<const Platform> platforms();
+std::vector<std::string> platform_names();
 
-/// Throws a bad-input Error that lists the names.
+/// For an unknown name, throws a bad-input Error that lists the names.
 const Platform& platform_named(std::string_view name);
 
 }  // namespace stopdrill

@@ -46,7 +46,7 @@ std::string bytes_of(const Value& value) {
 }
 
 std::string argument_of(const Value& value) {
-  if (bytes_of(value).find('\0') != std::string::npos) throw value.error("cannot hold a NUL character");
+  if (bytes_of(value).find('\0') != std::string::npos) throw value.error("cannot contain a NUL character");
   return value.text;
 }
 
@@ -111,7 +111,7 @@ std::string pattern_of(const Value& value) {
 std::string file_of(const Value& value) {
   std::string path = text_of(value);
   if (path.starts_with('{')) return path;
-  path = (std::filesystem::path(value.place.folder()) / path).lexically_normal();
+  path = (std::filesystem::path(value.position.folder()) / path).lexically_normal();
   if (path.size() > 1 && path.ends_with('/')) path.pop_back();
   return path;
 }
@@ -150,7 +150,7 @@ std::vector<Pair> pairs_of(const Value& value, char separator) {
       continue;
     }
     const std::size_t at = text_of(item).find(separator);
-    // The text is not shown: it may be a secret that has lost its name.
+    // The text is not shown: it may be a secret whose name is missing.
     if (at == std::string::npos)
       throw item.error(separator == ':' ? "expected 'Name: value'" : "expected NAME=VALUE");
     pairs.push_back({item.text.substr(0, at), item.with(item.text.substr(at + 1))});
@@ -163,7 +163,7 @@ Error unknown_key(const Value& entry, const Words& keys) {
   std::string hint = ". 'stopdrill run --help' lists the keys";
   if (keys.size() < 20) hint = fmt::format(". The keys here are: {}", fmt::join(keys, ", "));
   if (!near.empty()) hint = "; did you mean '" + near + "'?";
-  return entry.key_place.error("unknown key " + quote(entry.key) + hint);
+  return entry.key_position.error("unknown key " + quote(entry.key) + hint);
 }
 
 void check_keys(const Value& value, const Words& keys) {

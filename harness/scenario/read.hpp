@@ -8,7 +8,7 @@
 #include "text/duration.hpp"
 #include "text/signal.hpp"
 
-// The general types that a Value can have. Each reader throws the Value's error if it has not.
+// Readers for the general types of a Value. Each throws the Value's error if it is not of that type.
 namespace stopdrill {
 
 constexpr std::string_view name_characters =
@@ -22,11 +22,11 @@ bool is_number(std::string_view text);
 /// Throws a bad-input Error if it cannot be read or is larger than `limit`.
 std::string read_file(const std::string& path, std::size_t limit);
 
-/// Any bytes, or none.
+/// Any bytes. It may be empty.
 std::string bytes_of(const Value& value);
-/// Fit for an argument or a variable: it may be empty, but has no NUL.
+/// Text for an argument or a variable: it may be empty, but has no NUL.
 std::string argument_of(const Value& value);
-/// Not empty.
+/// The same, but not empty.
 std::string text_of(const Value& value);
 bool flag_of(const Value& value);
 int integer_of(const Value& value, int least, int most);
@@ -61,7 +61,7 @@ struct Pair {
 /// A map, or a list of `NAME=VALUE` with this separator.
 std::vector<Pair> pairs_of(const Value& value, char separator);
 
-/// The error for a map's entry whose key is not one of `keys`, with the nearest that is.
+/// The error for a map's entry whose key is not one of `keys`, which suggests the closest of them.
 Error unknown_key(const Value& entry, const Words& keys);
 /// Throws unless the value is a map with no other keys than these.
 void check_keys(const Value& value, const Words& keys);

@@ -25,13 +25,13 @@ bool has_control(std::string_view text) {
 std::string path_of(const Value& value) {
   std::string path = text_of(value);
   if (!path.starts_with('/'))
-    throw value.error(
-        path.find("://") == std::string::npos
-            ? "must start with a slash, as in /slow?ms=300"
-            : "give only the part of the URL from its path on, as in /slow?ms=300. The address is "
-              "that of the target which stopdrill starts");
+    throw value.error(path.find("://") == std::string::npos
+                          ? "must start with a slash, as in /slow?ms=300"
+                          : "give only the part of the URL from its path on, as in /slow?ms=300. Requests go "
+                            "to the target that stopdrill starts");
   if (has_control(path) || path.find_first_of(" \t#") != std::string::npos)
-    throw value.error("cannot hold a space, a # or a control character. Write a space as %20 and # as %23");
+    throw value.error(
+        "cannot contain a space, a # or a control character. Write a space as %20 and # as %23");
   return path;
 }
 

@@ -16,12 +16,12 @@ struct Variable {
 };
 
 /// Something to start: a command, or an image with the arguments that replace its CMD.
-/// Any text in it may hold placeholders.
+/// Any text in it may contain placeholders.
 struct Program {
   std::vector<std::string> command;
   std::string image;
   std::vector<Variable> env;
-  std::string cwd;     ///< Absolute, or empty for ours. Hooks run there too. Not passed into a container.
+  std::string cwd;     ///< Absolute; empty for the current folder. Hooks run there too, but no container.
   std::string before;  ///< A shell command, run once before each start.
   std::optional<int> port;
 
@@ -34,12 +34,13 @@ struct Program {
   std::string workdir;
   bool mounts_tmp = false;  ///< It needs `{tmp}` although none of its own fields names it.
 
-  /// Whether its ports are this machine's.
+  bool is_given() const { return !command.empty() || !image.empty(); }
+  /// Whether it listens on this machine's network, not on a container's own.
   bool shares_network() const { return image.empty() || network == "host"; }
 };
 
-/// A companion of the target. It is ready when its log matches `ready_log` or, without that, when it
-/// listens on its port.
+/// A program that the target needs, such as a database. It is ready when its log matches `ready_log` or,
+/// without that, when it listens on its port.
 struct Service {
   std::string name;
   Program program;
@@ -72,7 +73,7 @@ struct Expectation {
   std::vector<Outcome> outcomes;
 };
 
-/// A variable's value that was written into a scenario's text, with the letters and digits that touch it
+/// A variable's value that was written into a scenario's text, with the letters and digits next to it
 /// there: the `v` of `v${TAG}`.
 struct Substitution {
   std::string name;
@@ -85,8 +86,8 @@ struct Substitution {
 struct Manifest {
   std::string file;                    ///< Empty if there is none.
   std::string container;               ///< As the user named it.
-  std::vector<std::string> options;    ///< Those that it set, by name.
-  std::vector<std::string> variables;  ///< Those of the target that it set, by name.
+  std::vector<std::string> options;    ///< The names of the options that it set.
+  std::vector<std::string> variables;  ///< The names of the target's variables that it set.
 
   bool sets(std::string_view option) const { return std::ranges::count(options, option) > 0; }
 };
@@ -102,16 +103,16 @@ struct Request {
   std::string expect_body;
 };
 
-/// A target, its requests, a platform and a choice of drills. Fields are the options, checked; an empty
-/// one was not given.
+/// A target, its requests, a platform and a choice of drills. The fields are the checked options. An
+/// empty one was not given.
 struct Scenario {
   std::string name;
   std::string file;
-  std::vector<std::string> notes;  ///< What reading it could not resolve; shown with the result.
-  /// Why it can fail but cannot pass, such as a part of its pod that is not run, and what would settle that.
+  std::vector<std::string> notes;  ///< What could not be read from the manifest. Reports show these.
+  /// Reasons why it can fail but cannot pass, such as a container of its pod that is not run.
   std::vector<std::string> doubts;
   Manifest manifest;
-  std::vector<Substitution> substitutions;  ///< So that reports can leave them out.
+  std::vector<Substitution> substitutions;  ///< Recorded so that reports can mask them.
 
   Program target;
   std::string unix_socket;
@@ -132,8 +133,8 @@ struct Scenario {
   std::string key;
 
   std::string platform = "process";  ///< `docker` for an image, unless another was given.
-  std::vector<Signal> signals;       ///< Each gets lifetimes of its own; none means the platform's.
-  std::vector<SignalStep> schedule;  ///< The `signals:` key. Excludes `signals`.
+  std::vector<Signal> signals;       ///< The drills run once for each; none means the platform's.
+  std::vector<SignalStep> schedule;  ///< The `signals:` key. Never set with `signals`.
   std::vector<Duration> at;
   std::optional<Duration> grace;
   std::optional<Duration> hold;
@@ -184,7 +185,7 @@ struct Scenario {
   Duration hook_limit() const;
   /// The time from the signal to SIGKILL.
   Duration grace_after_hook(Duration hook_took) const;
-  /// The highest status with which `ready` says so. The kubelet and `curl -f` accept a redirect.
+  /// The highest status of `ready` that means ready. The kubelet and `curl -f` accept a redirect.
   int last_ready_status() const { return manifest.sets("ready") ? 399 : 299; }
   std::optional<Duration> routing_lag() const { return lag ? lag : platform_named(platform).lag; }
 };

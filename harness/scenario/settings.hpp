@@ -14,7 +14,7 @@ class Settings {
   void add(const Value& value) { values_.push_back(&value); }
   const std::vector<const Value*>& all() const { return values_; }
 
-  /// The one that counts, or null.
+  /// The last value given for the key, or null.
   const Value* find(std::string_view key) const {
     const Value* last = nullptr;
     for (const Value* value : values_)
@@ -22,7 +22,7 @@ class Settings {
     return last;
   }
 
-  /// Blames an option. One that a manifest gave is not here, and is only named.
+  /// An error about an option, with its position if the user gave it.
   Error error(std::string_view key, const std::string& message) const {
     const Value* value = find(key);
     return value ? value->error(message) : bad_input(std::string(key) + ": " + message);

@@ -38,8 +38,8 @@ Service service_of(const std::string& name, const Value& value) {
   check_keys(value, service_keys());
   check_name(name, value);
   Service service{.name = name};
-  // The table's rows write to a scenario's target.
-  Scenario holder{.target = {.cwd = value.place.folder()}};
+  // Options are applied to a scenario, so the service is read as the target of one.
+  Scenario holder{.target = {.cwd = value.position.folder()}};
   Settings settings;
   for (const Value& entry : value.items) {
     settings.add(entry);
@@ -48,9 +48,8 @@ Service service_of(const std::string& name, const Value& value) {
     else
       find_option(entry.key)->apply(holder, entry);
   }
-  if (holder.target.command.empty() && holder.target.image.empty())
-    throw value.error("a service needs a command or an image");
-  check_program(holder.target, settings);
+  if (!holder.target.is_given()) throw value.error("a service needs a command or an image");
+  check_program(holder, settings);
   service.program = std::move(holder.target);
   return service;
 }

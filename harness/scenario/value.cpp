@@ -14,7 +14,7 @@ Error Position::error(const std::string& message) const {
 }
 
 std::string Position::folder() const {
-  // A pipe's name is in /dev, where nobody means a path to start.
+  // A pipe's name is in /dev, and nobody wants relative paths to start there.
   const bool piped = file.empty() || file.starts_with("/dev/fd/") || file == "/dev/stdin";
   return piped ? fs::current_path() : fs::weakly_canonical(fs::absolute(file).parent_path());
 }
@@ -32,12 +32,16 @@ const Value& Value::operator[](std::string_view name) const {
 }
 
 Value Value::with(std::string other) const {
-  return {.shape = Shape::text, .text = std::move(other), .key = key, .place = place, .key_place = key_place};
+  return {.shape = Shape::text,
+          .text = std::move(other),
+          .key = key,
+          .position = position,
+          .key_position = key_position};
 }
 
 Error Value::error(const std::string& message) const {
-  if (key.empty()) return place.error(message);
-  return place.error((place.file.empty() ? "--" : "") + key + ": " + message);
+  if (key.empty()) return position.error(message);
+  return position.error((position.file.empty() ? "--" : "") + key + ": " + message);
 }
 
 Value option_value(std::string name, std::string text) {

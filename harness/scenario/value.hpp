@@ -28,9 +28,9 @@ struct Value {
   Shape shape = Shape::none;
   std::string text;
   std::vector<Value> items;  ///< Of a list or a map, in order.
-  std::string key;           ///< In a map, its own; in a list, the list's.
-  Position place;
-  Position key_place;
+  std::string key;           ///< Its key in a map. An item of a list has the list's key.
+  Position position;
+  Position key_position;
 
   explicit operator bool() const { return shape != Shape::none; }
   bool is_text() const { return shape == Shape::text; }
@@ -42,13 +42,13 @@ struct Value {
   /// A map's entry, or an empty value, so that look-ups can be chained.
   const Value& operator[](std::string_view name) const;
 
-  /// Other text under the same key and in the same place.
+  /// A copy with other text, and the same key and position.
   Value with(std::string other) const;
 
-  /// A bad-input Error that names the place and the key.
+  /// A bad-input Error that names the position and the key.
   Error error(const std::string& message) const;
 
-  /// Calls `read`, and adds the place and the key to an Error that it throws.
+  /// Calls `read`, and adds the position and the key to an Error that it throws.
   template <class Read>
   auto blame(Read read) const {
     try {

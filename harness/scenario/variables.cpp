@@ -30,9 +30,9 @@ std::string_view take_braces(std::string_view& text) {
 }
 
 /// Writes one text with its variables replaced.
-class Writer {
+class VariableExpander {
  public:
-  explicit Writer(const Variables& variables) : variables_(variables) {}
+  explicit VariableExpander(const SubstitutionRules& variables) : variables_(variables) {}
 
   std::string out;
 
@@ -94,7 +94,7 @@ class Writer {
       write_value(name, value);
   }
 
-  const Variables& variables_;
+  const SubstitutionRules& variables_;
   std::vector<Written> written_;
 };
 
@@ -105,11 +105,11 @@ std::optional<std::string> from_environment(const std::string& name) {
   return value ? std::optional<std::string>(value) : std::nullopt;
 }
 
-std::vector<Substitution> substitute(Value& value, const Variables& variables) {
-  Writer writer(variables);
-  value.blame([&] { writer.write(value.text, 0); });
-  value.text = writer.out;
-  std::vector<Substitution> all = writer.substitutions();
+std::vector<Substitution> substitute(Value& value, const SubstitutionRules& variables) {
+  VariableExpander expander(variables);
+  value.blame([&] { expander.write(value.text, 0); });
+  value.text = expander.out;
+  std::vector<Substitution> all = expander.substitutions();
   for (Value& item : value.items) std::ranges::move(substitute(item, variables), std::back_inserter(all));
   return all;
 }

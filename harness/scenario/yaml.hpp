@@ -7,8 +7,8 @@
 
 namespace stopdrill {
 
-/// The documents that are not empty, with aliases and `<<` written out. Placeholders and `${VAR}` need no
-/// quotes. Throws a bad-input Error with the place of a syntax error, a repeated key or a limit passed.
+/// The documents that are not empty, with aliases and `<<` expanded. Placeholders and `${VAR}` need no
+/// quotes. Throws a bad-input Error with the position of a syntax error, a repeated key or an exceeded limit.
 std::vector<Value> parse_yaml(std::string source, const std::string& file);
 
 std::vector<Value> read_yaml(const std::string& file);

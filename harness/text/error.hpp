@@ -16,7 +16,7 @@ class Error : public std::runtime_error {
       : std::runtime_error(message), kind(kind), log(std::move(log)) {}
 
   Kind kind;
-  std::vector<std::string> log;  ///< The last output of the program concerned.
+  std::vector<std::string> log;  ///< The last output of the program that failed.
 };
 
 inline Error bad_input(const std::string& message) { return {Error::Kind::bad_input, message}; }

@@ -15,7 +15,7 @@ class Pattern {
 
   bool captures() const;
 
-  /// Searches anywhere in the text. Gives the first group that took part, or "" if there is none.
+  /// Searches anywhere in the text. Gives the first group that matched, or "" if there is none.
   std::optional<std::string> find(std::string_view text) const;
 
  private:

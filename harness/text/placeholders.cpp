@@ -4,11 +4,8 @@
 #include <cctype>
 
 namespace stopdrill {
-namespace {
 
 constexpr std::string_view variable_prefix = "env:";
-
-}  // namespace
 
 std::string fill_placeholders(std::string_view text, const Lookup& lookup) {
   std::string filled;

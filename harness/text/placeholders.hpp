@@ -14,7 +14,7 @@ std::string fill_placeholders(std::string_view text, const Lookup& lookup);
 
 /// Whether a shell could have a variable of this name.
 bool is_variable(std::string_view name);
-/// `{env:NAME}`, which in a hook stands for the value of a variable of ours.
+/// `{env:NAME}`, which in a hook stands for the value of one of stopdrill's environment variables.
 std::string variable_placeholder(std::string_view variable);
 /// The variable that a placeholder's name stands for, if any.
 std::optional<std::string> variable_in(std::string_view placeholder);

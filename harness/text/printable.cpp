@@ -33,7 +33,7 @@ std::size_t sequence_length(std::u32string_view text) {
 }
 
 /// Controls, line separators, marks that reorder text, and the two code points that XML forbids.
-bool steers(char32_t c) {
+bool is_unsafe(char32_t c) {
   return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
          (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
 }
@@ -49,7 +49,7 @@ std::string printable(std::string_view text) {
     if (c == '\t' || c == '\n' || c == '\r')
       kept += ' ';
     else if (c != escape)
-      kept += steers(c) ? U'\ufffd' : c;
+      kept += is_unsafe(c) ? U'\ufffd' : c;
     rest.remove_prefix(c == escape ? sequence_length(rest) : 1);
   }
   return convert_string<char>(kept.data(), kept.data() + kept.size());

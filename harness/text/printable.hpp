@@ -5,7 +5,7 @@
 
 namespace stopdrill {
 
-/// One line of valid UTF-8 that cannot steer a terminal: escape sequences are removed, and other
+/// One line of valid UTF-8 that cannot control a terminal: escape sequences are removed, and other
 /// control characters and invalid bytes are replaced.
 std::string printable(std::string_view text);
 

@@ -10,20 +10,20 @@
 namespace stopdrill {
 namespace {
 
-/// Where in a script a variable is read. Each needs another spelling.
+/// Where in a script a variable is read. Each needs different quoting.
 enum class Context { bare, backquotes, single_quotes, double_quotes, arithmetic, document, quoted_document };
 
-/// Copies a POSIX shell script, with a variable in place of each placeholder. Should it misread the quoting
-/// of some script, a value may be split or left unread there, but is still not run.
-class Rewriter {
+/// Copies a POSIX shell script, with a variable in place of each placeholder. If it misreads the quoting
+/// of a script, a value may be split or not be read, but it is never run as code.
+class ScriptRewriter {
  public:
-  Rewriter(std::string_view script, const Lookup& lookup) : rest_(script), lookup_(lookup) {
+  ScriptRewriter(std::string_view script, const Lookup& lookup) : rest_(script), lookup_(lookup) {
     while (!rest_.empty()) step();
   }
 
   const std::vector<std::string>& values() const { return values_; }
 
-  /// It takes `values` as its first arguments.
+  /// The new script, which takes `values` as its first arguments.
   std::string script() const { return fmt::format("{}shift {}; {}", head_, values_.size(), out_); }
 
  private:
@@ -177,7 +177,7 @@ class Rewriter {
   std::string out_;
   std::vector<std::string> values_;
   std::vector<Context> open_{Context::bare};
-  std::vector<Document> documents_;  ///< Announced, and not yet ended.
+  std::vector<Document> documents_;  ///< Here-documents whose `<<` has been read, but not their end.
   int brackets_ = 0;                 ///< Open ones, inside `$(( ))`.
 };
 
@@ -195,7 +195,7 @@ std::vector<std::string> fill_command(std::vector<std::string> command, const Lo
     if (!is_shell || i != script) command[i] = fill_placeholders(command[i], lookup);
   if (!is_shell) return command;
 
-  const Rewriter rewriter(command[script], lookup);
+  const ScriptRewriter rewriter(command[script], lookup);
   if (rewriter.values().empty()) return command;
   command[script] = rewriter.script();
   if (command.size() == script_name) command.push_back(command.front());

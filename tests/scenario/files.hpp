@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "manifest/manifest.hpp"
 #include "scenario/choice.hpp"
 #include "scenario/load.hpp"
 #include "support/catch.hpp"
@@ -28,7 +29,7 @@ class Files {
   }
 
   std::vector<Scenario> load_all(const std::string& text, const std::vector<Value>& overrides = {}) const {
-    return load_scenarios({write("a.yaml", text)}, overrides);
+    return load_scenarios({write("a.yaml", text)}, overrides, read_manifest);
   }
 
   Scenario load(const std::string& text, const std::vector<Value>& overrides = {}) const {

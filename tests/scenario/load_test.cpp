@@ -23,7 +23,7 @@ Words names_of(const std::vector<Scenario>& scenarios) {
 
 TEST_CASE("a file of format 1 keeps its meaning") {
   const std::string folder = std::filesystem::canonical(format_1);
-  const auto all = load_scenarios({folder + "/every-key.yaml"}, {});
+  const auto all = load_scenarios({folder + "/every-key.yaml"}, {}, read_manifest);
   REQUIRE(names_of(all) == Words{"server [signal=TERM]", "server [signal=INT]", "worker", "socket"});
 
   const Scenario& server = all[1];
@@ -78,10 +78,10 @@ TEST_CASE("every key of format 1 is still in the table and the schema") {
 }
 
 TEST_CASE("the example scenarios load, and each says what it expects") {
-  for (const Scenario& scenario :
-       load_scenarios({SOURCE_DIR "/scenarios/walkthrough", SOURCE_DIR "/scenarios/platforms"}, {}))
+  for (const Scenario& scenario : load_scenarios(
+           {SOURCE_DIR "/scenarios/walkthrough", SOURCE_DIR "/scenarios/platforms"}, {}, read_manifest))
     CHECK(scenario.expect.has_value());
-  CHECK(load_scenarios({SOURCE_DIR "/scenarios/strategies"}, {}).size() == 9);
+  CHECK(load_scenarios({SOURCE_DIR "/scenarios/strategies"}, {}, read_manifest).size() == 9);
 }
 
 TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
@@ -120,6 +120,8 @@ TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
       {"enqueue: x\njob-started: (a)\njob-done: b", "both job patterns"},
       {"job-done: b", "needs --enqueue"},
       {"volume: a:/b", "needs --image"},
+      {"init: true", "a.yaml:2:7: init: needs --image"},
+      {"services: {db: {command: x, user: bob}}", "user: needs --image"},
       {"protocol: grpc", "needs --path"},
       {"protocol: h2c\ntls: true", "without TLS"},
       {"cert: missing.pem", "no file"},
@@ -136,7 +138,7 @@ TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
       {"matrix: {command: [a && b]}", "no shell runs"},
       {"matrix: {command: [A=1 b]}", "Use --env"},
       {"matrix: {command: [\"a 'b\"]}", "never closed"},
-      {"after: ! grep -q x log", "a.yaml:2:8: YAML takes a leading !"},
+      {"after: ! grep -q x log", "a.yaml:2:8: YAML reads a leading !"},
       {"name: ${STOPDRILL_TEST_UNSET}", "a.yaml:2:7: name: the variable STOPDRILL_TEST_UNSET is not set"},
       {"name: caf\xe9", "not UTF-8"},
       {"name: sch\xf6n", "not UTF-8"},
@@ -148,7 +150,7 @@ TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
   };
   for (const auto& [line, message] : cases) check_has(refusal("command: app\n" + line + "\n"), message);
   check_has(refusal("path: /\n"), "needs a 'command'");
-  check_has(refusal("# nothing\n"), "holds no scenario");
+  check_has(refusal("# nothing\n"), "contains no scenario");
 }
 
 TEST_CASE_METHOD(Files, "a refusal shows no secret and no escape code") {
@@ -284,9 +286,9 @@ TEST_CASE_METHOD(Files, "options replace keys, but merge variables and headers b
 
 TEST_CASE("with no file, the command line is the scenario") {
   const Value command = option_value("command", Words{"node", "server.js"});
-  const Scenario scenario = load_scenarios({}, {command}).at(0);
+  const Scenario scenario = load_scenarios({}, {command}, read_manifest).at(0);
   CHECK((scenario.name == "node server.js" && scenario.target.cwd.empty() && scenario.platform == "process"));
-  CHECK_THROWS_WITH(load_scenarios({}, {command, option_value("grace", "5")}),
+  CHECK_THROWS_WITH(load_scenarios({}, {command, option_value("grace", "5")}, read_manifest),
                     "--grace: 5 needs a unit: 5s or 5ms");
 }
 
@@ -294,11 +296,12 @@ TEST_CASE_METHOD(Files, "a folder is searched in order, past manifests and hidde
   write("deployment.yaml", "apiVersion: v1\nkind: Pod");
   write("compose.yaml", "services: {}");
   write(".github/ci.yml", "on: push");
-  CHECK_THROWS_WITH(load_scenarios({folder}, {}), folder + " holds no scenario (.yaml or .yml)");
+  CHECK_THROWS_WITH(load_scenarios({folder}, {}, read_manifest),
+                    folder + " contains no scenario (.yaml or .yml)");
   write("c.yml", "command: x\n---\ncommand: y");
   write("b/z.yaml", "command: x");
   write("a.yaml", "command: x");
-  const auto all = load_scenarios({folder}, {});
+  const auto all = load_scenarios({folder}, {}, read_manifest);
   CHECK(names_of(all) == Words{"a", "z", "c", "c #2"});
   CHECK(all.at(1).target.cwd == folder + "/b");
 }

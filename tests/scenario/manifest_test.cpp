@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Files, "a Compose service gives the container and how it is sto
 TEST_CASE_METHOD(Files, "a manifest that cannot give a right run is refused") {
   const std::pair<std::string, std::string> cases[] = {
       {deployment, "choose with --container among: shop/api, shop/proxy"},
-      {"kind: Service", "holds no Kubernetes workload"},
+      {"kind: Service", "contains no Kubernetes workload"},
       {"services: {a: {build: .}}", "give --image"},
       {"services: {a: {image: a, ports: [1, 2]}}", "choose with --port among: 1, 2"},
       {"services: {a: {image: '${STOPDRILL_TEST_UNSET}'}}", "STOPDRILL_TEST_UNSET is not set"},

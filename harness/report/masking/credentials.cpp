@@ -8,6 +8,7 @@
 #include <boost/regex.hpp>
 
 #include "report/masking/secrecy.hpp"
+#include "scenario/read.hpp"
 
 namespace stopdrill {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 using boost::regex;
 using std::string_view;
 
-/// Only so much of a request body is searched.
+/// Only this much of a request body is searched.
 constexpr std::size_t most_searched = 1 << 20;
 
 /// Text in quotes, also in the escaped ones of a query inside JSON.
@@ -47,10 +48,10 @@ std::string from_base64(std::string text) {
 }
 
 /// Searches one text. Every view here is a part of it.
-class Search {
+class CredentialSearch {
  public:
-  // The colon of `{env:NAME}` would be taken for that of a login.
-  explicit Search(string_view text)
+  // The colon of `{env:NAME}` would be read as the colon of USER:PASSWORD.
+  explicit CredentialSearch(string_view text)
       : text_(boost::replace_all_copy(std::string(text.substr(0, most_searched)), "{env:", "{env.")) {}
 
   std::vector<Credential> found;
@@ -112,7 +113,7 @@ class Search {
       const string_view password = view(login[3]);
       const bool is_web = view(login[1]).starts_with("http") || view(login[1]).starts_with("ws");
       boost::cmatch match;
-      // The @ of `http://host:8080/users/@bob` ends no login.
+      // The @ of `http://host:8080/users/@bob` is not the end of USER:PASSWORD.
       if (matches(password, match, port) && (is_web || password.find('?') != password.npos)) return;
       // A password may hold both a slash and an @, but the path of a web address may hold an @ too.
       const bool goes_on = !is_web && login[3].matched && login[4].matched;
@@ -133,7 +134,7 @@ class Search {
     found.push_back({variable_name(name), std::string(value), word_before(text_, at)});
   }
 
-  /// The texts in a JSON list or object that starts `text`. Gives whether there were any.
+  /// Searches the texts in a JSON list or object that starts `text`. Returns whether there were any.
   bool items(const std::string& name, string_view text, Secrecy secrecy) {
     static const regex collection(R"([\[{]\s*[\\"'{][^\]}]{0,16384})");
     static const regex item(fmt::format(R"((?|{})(\s*:)?)", quoted));
@@ -182,7 +183,7 @@ class Search {
     }
   }
 
-  /// Passwords after a one-letter option, which only the program's name explains.
+  /// Passwords after a one-letter option, whose meaning depends on the program.
   void by_program(string_view text) {
     static const std::pair<std::string, regex> programs[] = {
         {"curl", regex(R"(\s(?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =]))")},
@@ -231,15 +232,13 @@ class Search {
 }  // namespace
 
 std::string word_before(string_view text, std::size_t at) {
-  const auto in_word = [&](std::size_t i) { return std::isalnum(static_cast<unsigned char>(text[i])) != 0; };
-  std::size_t from = at;
-  while (from > 0 && !in_word(from - 1)) --from;
-  while (from > 0 && in_word(from - 1)) --from;
-  return std::string(text.substr(from, at - from));
+  const string_view before = text.substr(0, at);
+  const string_view to_word_end = before.substr(0, before.find_last_of(letters_and_digits) + 1);
+  return std::string(before.substr(to_word_end.find_last_not_of(letters_and_digits) + 1));
 }
 
 std::vector<Credential> credentials_in(const Variable& variable) {
-  Search search(variable.name + "=" + variable.value);
+  CredentialSearch search(variable.name + "=" + variable.value);
   const string_view value = search.part(variable.name.size() + 1);
   const Secrecy secrecy = secrecy_of(variable.name);
   // In a request such a value is most often an id, but in a variable it is most often a key.
@@ -250,7 +249,7 @@ std::vector<Credential> credentials_in(const Variable& variable) {
 }
 
 std::vector<Credential> credentials_in(const std::vector<std::string>& words) {
-  Search search(fmt::format("{}", fmt::join(words, " ")));
+  CredentialSearch search(fmt::format("{}", fmt::join(words, " ")));
   std::size_t at = 0;
   std::string option = "ARGUMENT";
   for (const std::string& word : words) {
@@ -265,13 +264,13 @@ std::vector<Credential> credentials_in(const std::vector<std::string>& words) {
 }
 
 std::vector<Credential> credentials_in(string_view text) {
-  Search search(text);
+  CredentialSearch search(text);
   search.everything(search.part(0));
   return search.found;
 }
 
 std::vector<Credential> credentials_by_shape(string_view text) {
-  Search search(text);
+  CredentialSearch search(text);
   search.by_shape(search.part(0), "URL");
   return search.found;
 }

@@ -10,7 +10,7 @@
 namespace stopdrill {
 
 struct Credential {
-  std::string name;  ///< Of a variable, made from the option, key or header that it came from.
+  std::string name;  ///< A variable name, made from the option, key or header that it came from.
   std::string value;
   std::string before;  ///< The word that it follows, such as `password=`.
 };
@@ -23,7 +23,7 @@ std::vector<Credential> credentials_in(const Variable& variable);
 std::vector<Credential> credentials_in(const std::vector<std::string>& words);
 /// In a command line, a URL or a body.
 std::vector<Credential> credentials_in(std::string_view text);
-/// Only those that need no name to be known, as in a log, where `token: expired` is a sentence.
+/// Only those that their shape shows. This is for a log, where `token: expired` is not a secret.
 std::vector<Credential> credentials_by_shape(std::string_view text);
 
 }  // namespace stopdrill

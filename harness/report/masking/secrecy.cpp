@@ -1,5 +1,6 @@
 #include "report/masking/secrecy.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/regex.hpp>
 
 namespace stopdrill {
@@ -21,9 +22,7 @@ bool is_plain_word(std::string_view word) {
 std::string variable_name(const std::string& name) {
   static const boost::regex hump("(?<=[a-z])(?=[A-Z])|(?:%5[BbDd]|[^A-Za-z0-9])+");
   static const boost::regex ends(R"(\A[_0-9]+|_+\z)");
-  std::string words = boost::regex_replace(boost::regex_replace(name, hump, "_"), ends, "");
-  for (char& c : words) c = static_cast<char>(std::toupper(c));
-  return words;
+  return boost::to_upper_copy(boost::regex_replace(boost::regex_replace(name, hump, "_"), ends, ""));
 }
 
 Secrecy secrecy_of(const std::string& name) {

@@ -17,15 +17,15 @@ enum class Secrecy {
 };
 Secrecy secrecy_of(const std::string& name);
 
-/// A word or two, a number, an address or a path made of words: what any text may hold.
+/// A word or two, a number, an address or a path made of words: a value that any text may contain.
 bool is_plain(std::string_view value);
-/// Too short or too common to stand for a password in other text: `abc`, `1234`, `postgres`.
+/// Too short or too common to be masked wherever it appears: `abc`, `1234`, `postgres`.
 bool is_common(std::string_view value);
 /// Letters of both cases and digits, mixed as in a generated key.
 bool is_random(std::string_view value);
 /// 32 hexadecimal digits or more, or a UUID.
 bool is_long_hex(std::string_view value);
-/// What stands where a secret could, but is none: a switch, a file, a variable, a placeholder or a pattern.
+/// A value that only takes the place of a secret: a switch, a file, a variable, a placeholder or a pattern.
 bool is_stand_in(std::string_view value);
 
 }  // namespace stopdrill

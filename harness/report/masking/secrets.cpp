@@ -230,7 +230,10 @@ std::vector<Secrets::Span> Secrets::spans_in(std::string_view text, bool cut) co
   return kept;
 }
 
-std::string Secrets::replace(std::string_view text, bool cut) const {
+std::string Secrets::mask(std::string_view text, bool cut) const {
+  // Colour codes may split a secret, so it is also looked for without them.
+  if (text.find('\x1b') != text.npos)
+    if (const std::string plain = printable(text); !spans_in(plain, cut).empty()) return mask(plain, cut);
   std::string masked;
   std::size_t copied = 0;
   for (const auto& [from, to, name] : spans_in(text, cut)) {
@@ -239,15 +242,6 @@ std::string Secrets::replace(std::string_view text, bool cut) const {
   }
   return masked.append(text.substr(copied));
 }
-
-std::string Secrets::mask(std::string_view text, bool cut) const {
-  // Taking out colour codes joins the pieces of a secret that they split.
-  if (text.find('\x1b') != text.npos)
-    if (const std::string plain = printable(text); !spans_in(plain, cut).empty()) return replace(plain, cut);
-  return replace(text, cut);
-}
-
-std::string Secrets::mask(std::string_view text) const { return mask(text, false); }
 
 Words Secrets::mask_command(const Words& words) const {
   if (words.empty()) return {};

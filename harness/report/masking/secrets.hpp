@@ -26,7 +26,8 @@ class Secrets {
   /// Finds the secrets in the scenarios and in `environment`, which has the form of `environ`.
   Secrets(std::span<const Scenario> scenarios, const char* const* environment);
 
-  std::string mask(std::string_view text) const;
+  /// `cut` says that the end of the text is missing, so it may end with a part of a secret.
+  std::string mask(std::string_view text, bool cut = false) const;
   std::vector<std::string> mask_command(const std::vector<std::string>& words) const;
 
   /// Masks every string in it, and leaves out a large or binary request body.
@@ -61,8 +62,6 @@ class Secrets {
 
   /// In order of their starts. Each reaches further than the one before, but they may overlap.
   std::vector<Span> spans_in(std::string_view text, bool cut) const;
-  std::string replace(std::string_view text, bool cut) const;
-  std::string mask(std::string_view text, bool cut) const;
 
   std::map<std::string, Rule, std::less<>> rules_;
   std::set<std::string> everywhere_;  ///< The values that are masked wherever they appear.

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "scenario/manifest.hpp"
+#include "manifest/manifest.hpp"
 
 // What a Kubernetes workload means beyond the fields of the container that is tested.
 namespace stopdrill {
 
-/// One container, and what holds it. The Values are those of the manifest.
+/// One container, with its pod and the object that has the pod. The Values belong to the manifest.
 struct Workload {
   const Value& object;  ///< A Deployment, a Pod, a Knative Service or the like.
   const Value& pod;     ///< The `metadata` and `spec` of its pods.
@@ -22,9 +22,9 @@ int port_number(const Value& container, const Value& port);
 
 /// Adds a doubt for each other container of the pod to which a Service among `objects` sends traffic.
 void check_services(const std::vector<const Value*>& objects, const Workload& workload, int tested_port,
-                    Filler& filler);
-/// `sender` is such as `The Service shop`.
-void doubt_traffic(const std::string& sender, const Value& other_container, Filler& filler);
+                    ScenarioFiller& filler);
+/// Adds that doubt. `sender` starts the sentence: `The Service shop`.
+void doubt_traffic(const std::string& sender, const Value& other_container, ScenarioFiller& filler);
 
 // In knative.cpp.
 
@@ -32,6 +32,6 @@ bool is_knative(const Workload& workload);
 /// The port that Knative gives the container in PORT; 0 for a sidecar.
 int knative_port(const Workload& workload);
 /// Fills in the protocol, the hook and the grace period that Knative adds, or chooses Cloud Run.
-void read_knative(const Workload& workload, Filler& filler);
+void read_knative(const Workload& workload, ScenarioFiller& filler);
 
 }  // namespace stopdrill

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "manifest/workload.hpp"
 #include "scenario/read.hpp"
-#include "scenario/workload.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {
@@ -41,13 +41,13 @@ const Value* receiver_of(const Value& port, const Workload& workload, int tested
   const std::vector<const Value*> others = others_of(workload);
   for (const Value* other : others)
     if (declares(*other, port)) return other;
-  // A container need not declare its ports. If ours does, this one belongs to another that does not.
+  // A container need not declare its ports. If the tested one does, this port belongs to one that does not.
   for (const Value* other : others)
     if (number != 0 && tested_port != 0 && (*other)["ports"].items.empty()) return other;
   return nullptr;
 }
 
-/// A scrape that is lost is no lost work.
+/// A failed request for metrics is not lost work.
 bool is_monitoring(const Value& named) {
   static const Pattern word("metrics|prom|exporter|telemetry|monitor|stats");
   return word.find(named["name"].text).has_value();
@@ -55,16 +55,17 @@ bool is_monitoring(const Value& named) {
 
 }  // namespace
 
-void doubt_traffic(const std::string& sender, const Value& other_container, Filler& filler) {
+void doubt_traffic(const std::string& sender, const Value& other_container, ScenarioFiller& filler) {
   if (filler.scenario().is_worker()) return;
-  filler.doubt(fmt::format(
-      "{0} sends traffic to the container {1}, which was not run, so what {1} loses at a stop was not seen. "
-      "Test it too, with --container {1}.",
-      sender, other_container["name"].text));
+  filler.doubt(
+      fmt::format("{0} sends traffic to the container {1}, which was not run. Requests that {1} loses at "
+                  "shutdown were not tested. "
+                  "Test it too, with --container {1}.",
+                  sender, other_container["name"].text));
 }
 
 void check_services(const std::vector<const Value*>& objects, const Workload& workload, int tested_port,
-                    Filler& filler) {
+                    ScenarioFiller& filler) {
   for (const Value* service : objects) {
     if (!selects(*service, workload)) continue;
     for (const Value& port : (*service)["spec"]["ports"].items) {

@@ -2,12 +2,12 @@
 
 #include <map>
 
+#include "manifest/manifest.hpp"
+#include "manifest/workload.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
-#include "scenario/manifest.hpp"
 #include "scenario/read.hpp"
 #include "scenario/variables.hpp"
-#include "scenario/workload.hpp"
 
 namespace stopdrill {
 namespace {
@@ -25,7 +25,8 @@ Objects objects_in(const std::vector<Value>& documents) {
   return objects;
 }
 
-/// Found by shape, not by kind, so that custom resources such as Argo's Rollout work too.
+/// The pod's template. It is found by its position, not by the object's kind, so that custom resources such
+/// as Argo's Rollout work too.
 const Value& pod_of(const Value& object) {
   const Value* pod = &object;
   for (const char* wrapper : {"jobTemplate", "template"})
@@ -52,14 +53,15 @@ std::string expanded(const Value& value, const Environment& environment,
       out += text[i];
       if (text.compare(i, 2, "$$") == 0) ++i;
     }
-    if (out.size() > limits::file_size) throw value.error("grows past 1 MiB with its variables written out");
+    if (out.size() > limits::file_size)
+      throw value.error("is larger than 1 MiB once its variables are replaced");
   }
   return out;
 }
 
-class Reader {
+class KubernetesReader {
  public:
-  Reader(const Objects& objects, const Workload& workload, Filler& filler)
+  KubernetesReader(const Objects& objects, const Workload& workload, ScenarioFiller& filler)
       : objects_(objects),
         workload_(workload),
         pod_(workload.pod["spec"]),
@@ -154,16 +156,14 @@ class Reader {
     if (container_["lifecycle"]["postStart"]) filler_.note("the postStart hook was not run");
   }
 
-  int port_number(const Value& port) const { return stopdrill::port_number(container_, port); }
-
   int read_port() {
     if (is_knative(workload_)) return filler_.set_port({}, knative_port(workload_), container_["ports"]);
     std::vector<int> ports;
     for (const Value& declared : container_["ports"].items)
       if (declared["containerPort"] && (!declared["protocol"] || declared["protocol"].text == "TCP"))
         ports.push_back(port_of(declared["containerPort"]));
-    const int named_http = port_number(container_.with("http"));
-    const int probed = port_number(container_["readinessProbe"]["httpGet"]["port"]);
+    const int named_http = port_number(container_, container_.with("http"));
+    const int probed = port_number(container_, container_["readinessProbe"]["httpGet"]["port"]);
     return filler_.set_port(ports, named_http ? named_http : probed, container_["ports"]);
   }
 
@@ -177,7 +177,7 @@ class Reader {
     const Value& get = probe["httpGet"];
     if (!probe || !filler_.decides("ready")) return;
     // Knative fills in the port.
-    if (!get || (get["port"] ? port_number(get["port"]) != port : !is_knative(workload_)))
+    if (!get || (get["port"] ? port_number(container_, get["port"]) != port : !is_knative(workload_)))
       return filler_.note("the readinessProbe was not used: it is not an httpGet on the tested port");
     Value headers{.shape = Value::Shape::list};
     for (const Value& header : get["httpHeaders"].items)
@@ -197,7 +197,7 @@ class Reader {
                   seconds.with(std::to_string(integer_of(seconds, 0, limits::duration / 1s)) + "s"));
     else if (const Value& command = hook["exec"]["command"])
       filler_.set_hook(command_of(command), command);
-    else if (hook["httpGet"] && port_number(hook["httpGet"]["port"]) == port)
+    else if (hook["httpGet"] && port_number(container_, hook["httpGet"]["port"]) == port)
       filler_.set_hook({.get = path_of(path_in(hook["httpGet"]))});
     else
       throw hook.error(
@@ -208,7 +208,7 @@ class Reader {
   const Workload& workload_;
   const Value& pod_;
   const Value& container_;
-  Filler& filler_;
+  ScenarioFiller& filler_;
   Environment environment_;
 };
 
@@ -222,7 +222,7 @@ int port_number(const Value& container, const Value& port) {
   return 0;
 }
 
-void read_kubernetes(const std::vector<Value>& documents, Filler& filler) {
+void read_kubernetes(const std::vector<Value>& documents, ScenarioFiller& filler) {
   const Objects objects = objects_in(documents);
   Words names;
   std::vector<Workload> workloads;
@@ -233,7 +233,7 @@ void read_kubernetes(const std::vector<Value>& documents, Filler& filler) {
       workloads.push_back({*object, pod, container});
     }
   }
-  Reader(objects, workloads[filler.pick(names)], filler).read();
+  KubernetesReader(objects, workloads[filler.pick(names)], filler).read();
 }
 
 }  // namespace stopdrill

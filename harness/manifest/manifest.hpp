@@ -9,42 +9,43 @@
 
 namespace stopdrill {
 
-/// Fills what the user did not give from the `manifest` setting: a Kubernetes workload or a Compose file.
-/// What cannot be resolved becomes a note, or a bad-input Error if the run would be wrong without it.
-void fill_from_manifest(Scenario& scenario, const Settings& settings);
+/// Sets the options that the user did not give from the `manifest` setting: a Kubernetes workload or a
+/// Compose file. What cannot be resolved becomes a note, or a bad-input Error if the run would be wrong
+/// without it.
+void read_manifest(Scenario& scenario, const Settings& settings);
 
-/// What the readers of both kinds of manifest write to. The user's own settings always win.
-class Filler {
+/// Writes what a manifest says into a scenario. It never replaces an option that the user gave.
+class ScenarioFiller {
  public:
-  Filler(Scenario& scenario, const Settings& settings);
+  ScenarioFiller(Scenario& scenario, const Settings& settings);
 
-  /// Whether the user's local command stands in for the container.
+  /// Whether the user's local command runs in place of the container.
   bool is_local() const { return local_; }
-  /// As far as it has been filled.
+  /// With what has been set so far.
   const Scenario& scenario() const { return scenario_; }
   const std::vector<Variable>& users_variables() const { return users_variables_; }
-  /// Whether the manifest has the say on this option.
+  /// Whether the manifest may set this option.
   bool decides(std::string_view key) const;
 
-  /// Picks by --container. A name such as `web/app` also answers to either of its parts.
+  /// The index of the name that --container chooses. `web` and `app` both choose `web/app`.
   std::size_t pick(const std::vector<std::string>& names) const;
 
   /// Sets an option from the manifest's value, if there is one.
   void set(std::string_view key, const Value& value);
-  /// With no value, notes that it could not be resolved from `source`.
+  /// With no value, adds a note that the variable could not be read from `source`.
   void set_variable(const std::string& name, const std::optional<std::string>& value,
                     const std::string& source);
   /// Records the variables whose values were written into the manifest's text.
   void add_substitutions(const std::vector<Substitution>& made);
   /// `headers` is a list of `Name: value`.
   void set_probe(const Value& path, const Value& headers);
-  /// Takes the only port, or the `likely` one, and gives it. Throws if a choice is needed.
+  /// Sets and returns the only port, or the `likely` one. Throws if the user must choose.
   int set_port(const std::vector<int>& ports, int likely, const Value& where);
   void set_hook(const std::vector<std::string>& command, const Value& where);
   void set_hook(PreStop hook);
 
   void note(const std::string& text);
-  /// Gives a reason why the scenario cannot pass.
+  /// Adds a reason why the scenario cannot pass.
   void doubt(const std::string& text);
 
  private:
@@ -57,7 +58,7 @@ class Filler {
   std::vector<Variable> users_variables_;
 };
 
-void read_kubernetes(const std::vector<Value>& documents, Filler& filler);
-void read_compose(const Value& document, Filler& filler);
+void read_kubernetes(const std::vector<Value>& documents, ScenarioFiller& filler);
+void read_compose(const Value& document, ScenarioFiller& filler);
 
 }  // namespace stopdrill

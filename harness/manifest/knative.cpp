@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "manifest/workload.hpp"
 #include "scenario/read.hpp"
-#include "scenario/workload.hpp"
 
 namespace stopdrill {
 namespace {
@@ -22,7 +22,7 @@ bool is_for_cloud_run(const Workload& workload) {
   return false;
 }
 
-/// The one that gets the requests: the only one, or the one with a port.
+/// The container that gets the requests: the only one, or the one that has a port.
 const Value& serving_container(const Workload& workload) {
   for (const Value& container : workload.pod["spec"]["containers"].items)
     if (!container["ports"].items.empty()) return container;
@@ -42,7 +42,7 @@ int knative_port(const Workload& workload) {
   return default_port;
 }
 
-void read_knative(const Workload& workload, Filler& filler) {
+void read_knative(const Workload& workload, ScenarioFiller& filler) {
   if (const Value& serving = serving_container(workload); &serving != &workload.container)
     doubt_traffic("Knative", serving, filler);
   for (const Value& port : workload.container["ports"].items)
@@ -55,8 +55,9 @@ void read_knative(const Workload& workload, Filler& filler) {
   filler.set("grace", timeout.with(bytes_of(timeout) + "s"));
   if (!filler.decides("pre-stop")) return;
   filler.set_hook({.sleep = filler.scenario().routing_lag().value_or(0s) + quiet_period});
-  filler.note(fmt::format("Knative's own hook was modelled, which waits until no request has come for {}",
-                          show(quiet_period)));
+  filler.note(
+      fmt::format("Knative's pre-stop hook was modelled: it waits until no request has arrived for {}",
+                  show(quiet_period)));
 }
 
 }  // namespace stopdrill

@@ -5,8 +5,8 @@
 #include <map>
 #include <sstream>
 
+#include "manifest/manifest.hpp"
 #include "scenario/limits.hpp"
-#include "scenario/manifest.hpp"
 #include "scenario/read.hpp"
 #include "scenario/variables.hpp"
 #include "text/pattern.hpp"
@@ -22,7 +22,7 @@ int container_port(const Value& port) {
   return number ? port_of(port.with(*number)) : 0;
 }
 
-/// The headers that a healthcheck gives to curl or wget, as a list.
+/// The headers that a healthcheck passes to curl or wget, as a list.
 Value headers_in(const Value& test) {
   static const Pattern option(R"re(\A(?:-H ?|--header[ =])(?:'([^']+)'|"([^"]+)"|([^\s'"]+:[^\s'"]+)))re");
   std::string line;
@@ -37,23 +37,17 @@ Value headers_in(const Value& test) {
   return headers;
 }
 
-class Reader {
+class ComposeReader {
  public:
-  Reader(const Value& service, Filler& filler) : service_(service), filler_(filler) {}
+  ComposeReader(const Value& service, ScenarioFiller& filler) : service_(service), filler_(filler) {}
 
   void read() {
     if (const std::string file = file_of(service_.with(".env")); std::filesystem::is_regular_file(file))
       read_env_file(file, [&](const std::string& name, const std::string& value) { dot_env_[name] = value; });
-    for (const auto& [option, key] :
-         std::initializer_list<std::pair<const char*, const char*>>{{"image", "image"},
-                                                                    {"entrypoint", "entrypoint"},
-                                                                    {"command", "command"},
-                                                                    {"init", "init"},
-                                                                    {"user", "user"},
-                                                                    {"workdir", "working_dir"},
-                                                                    {"signal", "stop_signal"},
-                                                                    {"grace", "stop_grace_period"}})
-      if (filler_.decides(option)) filler_.set(option, field(key, true));
+    for (const char* key : {"image", "entrypoint", "command", "init", "user"}) read_option(key, key);
+    read_option("workdir", "working_dir");
+    read_option("signal", "stop_signal");
+    read_option("grace", "stop_grace_period");
     read_environment();
     read_port_and_probe();
     read_hook();
@@ -73,7 +67,7 @@ class Reader {
   Value substituted(Value value, bool needed) const {
     const auto unset = [&](const std::string& name) {
       if (needed) throw bad_input("the variable " + name + " is not set");
-      filler_.note("the variable " + name + " is not set, and was taken as empty");
+      filler_.note("the variable " + name + " is not set, so it was read as empty");
       return std::string();
     };
     filler_.add_substitutions(
@@ -83,6 +77,10 @@ class Reader {
 
   Value field(std::string_view key, bool needed = false) const { return substituted(service_[key], needed); }
 
+  void read_option(std::string_view option, std::string_view key) {
+    if (filler_.decides(option)) filler_.set(option, field(key, true));
+  }
+
   void read_env_file(const std::string& file,
                      const std::function<void(const std::string&, const std::string&)>& define) const {
     static const Pattern name_part(R"(\A(?:\xef\xbb\xbf)?\s*(?:export\s+)?([\w.-]+)\s*=)");
@@ -91,7 +89,7 @@ class Reader {
     std::istringstream lines(read_file(file, limits::file_size));
     int number = 0;
     for (std::string line; std::getline(lines, line);) {
-      const Value at{.place = {file, ++number, 1}};
+      const Value at{.position = {file, ++number, 1}};
       const auto name = name_part.find(line);
       if (!name) continue;
       const std::string rest = boost::trim_copy(line.substr(line.find('=') + 1));
@@ -167,18 +165,18 @@ class Reader {
   }
 
   const Value& service_;
-  Filler& filler_;
+  ScenarioFiller& filler_;
   std::map<std::string, std::string> dot_env_;
 };
 
 }  // namespace
 
-void read_compose(const Value& document, Filler& filler) {
+void read_compose(const Value& document, ScenarioFiller& filler) {
   const std::vector<Value>& services = document["services"].items;
   Words names;
   for (const Value& service : services) names.push_back(service.key);
   if (document["include"]) filler.note("the files under 'include' were not read");
-  Reader(services[filler.pick(names)], filler).read();
+  ComposeReader(services[filler.pick(names)], filler).read();
 }
 
 }  // namespace stopdrill
