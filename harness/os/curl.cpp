@@ -24,6 +24,7 @@ Easy::Easy() : handle_((initialize(), curl_easy_init())) {
 }
 
 Easy::~Easy() {
+  if (multi_) curl_multi_remove_handle(multi_, handle_);
   curl_easy_cleanup(handle_);
   curl_slist_free_all(headers_);
   curl_slist_free_all(routes_);
@@ -77,15 +78,11 @@ Transfers::Transfers(Loop& loop)
   curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
 }
 
-Transfers::~Transfers() { curl_multi_cleanup(multi_); }
-
 void Transfers::add(Easy& easy, std::function<void(CURLcode)> done) {
-  running_.try_emplace(easy.get(), &easy, std::move(done));
+  easy.multi_ = multi_;
+  easy.on_done_ = std::move(done);
+  easy.set(CURLOPT_PRIVATE, &easy);
   curl_multi_add_handle(multi_, easy.get());
-}
-
-void Transfers::remove(Easy& easy) noexcept {
-  if (running_.erase(easy.get())) curl_multi_remove_handle(multi_, easy.get());
 }
 
 void Transfers::watch(int fd, int what) {
@@ -107,11 +104,11 @@ void Transfers::act(int fd, int events) {
   guard_.rethrow();
   while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
     const CURLcode code = message->data.result;
-    auto ended = running_.extract(message->easy_handle);
-    curl_multi_remove_handle(multi_, ended.key());
-    auto& [easy, done] = ended.mapped();
+    Easy* easy = nullptr;
+    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &easy);
+    curl_multi_remove_handle(std::exchange(easy->multi_, nullptr), easy->get());
     easy->guard_.rethrow();
-    done(code);
+    std::exchange(easy->on_done_, nullptr)(code);
   }
 }
 

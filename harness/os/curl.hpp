@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <unordered_map>
 
@@ -54,21 +53,21 @@ class Easy {
   CURL* handle_;
   CallbackGuard guard_;
   std::function<void(std::string_view)> body_sink_;
+  CURLM* multi_ = nullptr;  ///< Set while `Transfers` runs it.
+  std::function<void(CURLcode)> on_done_;
   curl_slist* headers_ = nullptr;
   curl_slist* routes_ = nullptr;
 };
 
-/// A multi handle driven by a Loop. Remove each transfer before its Easy goes.
+/// A multi handle driven by a Loop. It must outlive each `Easy` that it is given.
 class Transfers {
  public:
   explicit Transfers(Loop& loop);
   Transfers(const Transfers&) = delete;
-  ~Transfers();
+  ~Transfers() { curl_multi_cleanup(multi_); }
 
-  /// The transfer has been removed when `done` is called.
+  /// Starts a transfer, which destroying `easy` cancels. `done` may destroy it too.
   void add(Easy& easy, std::function<void(CURLcode)> done);
-  /// Does nothing for a transfer that has ended.
-  void remove(Easy& easy) noexcept;
 
  private:
   void watch(int fd, int what);
@@ -79,7 +78,6 @@ class Transfers {
   CURLM* multi_;
   Timer timer_;
   std::unordered_map<int, Watch> watches_;
-  std::unordered_map<CURL*, std::pair<Easy*, std::function<void(CURLcode)>>> running_;
 };
 
 }  // namespace stopdrill

@@ -48,9 +48,9 @@ std::string container_spec(const Program& program, const std::string& publish_on
 
 Container::Stream::Stream(Transfers& transfers, const std::string& path, const std::string& body,
                           Engine::Sink sink, std::function<void()> ended)
-    : transfers_(transfers), sink_(std::move(sink)) {
+    : sink_(std::move(sink)) {
   Engine::current().prepare(easy_, "POST", path, body, sink_);
-  transfers_.add(easy_, [this, ended = std::move(ended)](CURLcode) {
+  transfers.add(easy_, [this, ended = std::move(ended)](CURLcode) {
     ended_ = true;
     ended();
   });

@@ -31,12 +31,10 @@ class Container : public Instance {
   class Stream {
    public:
     Stream(Transfers& transfers, const std::string& path, const std::string& body, Engine::Sink sink, std::function<void()> ended = [] {});
-    ~Stream() { transfers_.remove(easy_); }
     bool begun() const { return ended_ || easy_.info(CURLINFO_RESPONSE_CODE) != 0; }
     bool ended() const { return ended_; }
 
    private:
-    Transfers& transfers_;
     Engine::Sink sink_;
     Easy easy_;
     bool ended_ = false;

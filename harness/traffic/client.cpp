@@ -8,13 +8,6 @@
 #include "traffic/connection.hpp"
 
 namespace stopdrill {
-namespace {
-
-void remove_header(HttpRequest& request, const std::string& name) {
-  std::erase_if(request.headers, [&](const auto& header) { return lower(header.first) == lower(name); });
-}
-
-}  // namespace
 
 std::pair<std::string, std::string> split_header(std::string_view line) {
   const std::size_t colon = std::min(line.find(':'), line.size());
@@ -86,14 +79,17 @@ HttpRequest Client::request_for(const RequestOptions& options) const {
   const std::string number = fresh_number();
   const Prepared& prepared = prepared_.at(options.request);
   HttpRequest request = prepared.request;
+  const auto remove_header = [&](const std::string& name) {
+    std::erase_if(request.headers, [&](const auto& header) { return lower(header.first) == lower(name); });
+  };
   if (options.probe) {
     request = {"GET", *options.probe, request.server_name, request.authority, request.headers};
     // The server would wait for the body that these announce.
-    for (const char* name : {"Content-Length", "Transfer-Encoding"}) remove_header(request, name);
+    for (const char* name : {"Content-Length", "Transfer-Encoding"}) remove_header(name);
   }
   for (const std::string& line : options.headers) {
     const auto header = split_header(line);
-    remove_header(request, header.first);
+    remove_header(header.first);
     request.headers.push_back(header);
   }
   request.path = fill_placeholder(request.path, "n", number);

@@ -5,6 +5,7 @@
 #include "os/sockets.hpp"
 #include "scenario/scenario.hpp"
 #include "text/pattern.hpp"
+#include "traffic/decoder.hpp"
 #include "traffic/recorder.hpp"
 #include "traffic/tls.hpp"
 
@@ -21,10 +22,8 @@ struct Route {
 class BodyTokenizer;
 class Client;
 class Connection;
-class Decoder;
 class Exchange;
-
-inline bool is_held(HoldKind hold) { return hold != HoldKind::none; }
+enum class ConnectionEnd;
 
 /// What to send, and how.
 struct RequestOptions {
@@ -70,9 +69,8 @@ class Exchange {
   std::vector<Prefix> prefixes;  ///< The digests that `RequestOptions::prefixes` asked for.
 
  protected:
-  const RequestOptions& options() const { return options_; }
   /// What its hold keeps back at the moment.
-  Withheld withheld() const { return work.released ? Withheld::nothing : traits_of(work.hold).withheld; }
+  Withheld withheld() const { return work.released ? Withheld::nothing : work.withheld(); }
   /// Sends or reads what was withheld.
   virtual void end_hold() {}
   /// Stops all callbacks and gives the connection up.
@@ -85,18 +83,17 @@ class Exchange {
   /// Ends it as `truncated` if the response had begun, else as `reset`.
   void fail(int curl, std::string detail);
   /// Ends it as lost with the connection, with the code that curl would give.
-  void lose(bool reset);
-  void refuse();
+  void lose(ConnectionEnd how, std::string detail = "");
 
   Client& client_;
+  const RequestOptions options_;
 
  private:
   /// Returns whether more is wanted.
   bool take_decoded(std::string_view bytes);
   void compare_body();
 
-  RequestOptions options_;
-  std::unique_ptr<Decoder> decoder_;
+  Decoder decoder_;
   std::unique_ptr<BodyTokenizer> tokenizer_;
   std::size_t decoded_ = 0;
   std::string body_;
@@ -127,13 +124,12 @@ std::string lower(std::string_view text);
 /// Makes exchanges on one route. It must outlive them.
 class Client {
  public:
-  using Fill = std::function<std::string(const std::string&)>;
   struct Setup {
     Loop& loop;
     Recorder& recorder;
     const Scenario& scenario;
     Route route;
-    Fill fill;
+    std::function<std::string(const std::string&)> fill;  ///< Fills in placeholders.
   };
 
   static std::unique_ptr<Client> open(const Setup& setup);
@@ -183,7 +179,7 @@ class Client {
   Tls tls_;
 };
 
-// One file each.
+// Each protocol defines its own, in its source file.
 std::unique_ptr<Client> open_http1(const Client::Setup& setup);
 std::unique_ptr<Client> open_http2(const Client::Setup& setup);
 std::unique_ptr<Client> open_websocket(const Client::Setup& setup);

@@ -32,8 +32,6 @@ Connection::Connection(Loop& loop, Connection&& open, Handlers handlers)
   watch_.emplace(loop, fd(), Watch::readable, [this](Watch::Events event) { on_ready(event); });
 }
 
-Connection::~Connection() { close(); }
-
 void Connection::start_tls(SSL* session) { SSL_set_fd(tls_ = session, fd()); }
 
 void Connection::close() {
@@ -43,10 +41,6 @@ void Connection::close() {
   state_ = State::closed;
   watch_.reset();
   socket_ = Fd();
-}
-
-void Connection::send(std::string_view bytes) {
-  if (!bytes.empty()) send(std::make_shared<const std::string>(bytes));
 }
 
 void Connection::send(std::shared_ptr<const std::string> bytes) {
@@ -68,12 +62,12 @@ void Connection::send_end() {
 
 void Connection::pause(bool paused) {
   paused_ = paused;
-  watch();
+  update_watch();
 }
 
-void Connection::watch() {
+void Connection::update_watch() {
   if (state_ == State::open && watch_)
-    watch_->want((paused_ || peer_ended_ ? 0 : Watch::readable) | (flushed() ? 0 : Watch::writable));
+    watch_->want((paused_ || ending_ ? 0 : Watch::readable) | (flushed() ? 0 : Watch::writable));
 }
 
 void Connection::on_ready(Watch::Events event) {
@@ -81,7 +75,8 @@ void Connection::on_ready(Watch::Events event) {
     int error = 0;
     socklen_t size = sizeof error;
     ::getsockopt(fd(), SOL_SOCKET, SO_ERROR, &error, &size);
-    if (refused_ || error) return end(error == ECONNRESET || error == EPIPE ? End::reset : End::refused);
+    if (refused_ || error)
+      return end(error == ECONNRESET || error == EPIPE ? ConnectionEnd::reset : ConnectionEnd::refused);
     state_ = tls_ ? State::handshaking : State::open;
   }
   if (state_ == State::handshaking) {
@@ -101,7 +96,7 @@ void Connection::handshake() {
     state_ = State::open;
   } else if (error != SSL_ERROR_WANT_READ && error != SSL_ERROR_WANT_WRITE) {
     failure_ = tls_failure(tls_);
-    end(End::reset);
+    end(ConnectionEnd::reset);
   } else if (watch_) {
     watch_->want(error == SSL_ERROR_WANT_READ ? Watch::readable : Watch::writable);
   }
@@ -119,7 +114,7 @@ void Connection::read() {
   const int error = tls_ ? SSL_get_error(tls_, static_cast<int>(size)) : 0;
   if (errno == EAGAIN || error == SSL_ERROR_WANT_READ) return;
   if (error == SSL_ERROR_SSL) failure_ = tls_failure(tls_);
-  end(errno || broken_ || error == SSL_ERROR_SSL ? End::reset : End::closed);
+  end(errno || broken_ || error == SSL_ERROR_SSL ? ConnectionEnd::reset : ConnectionEnd::closed);
 }
 
 void Connection::write() {
@@ -130,7 +125,7 @@ void Connection::write() {
     errno = 0;
     const long size = tls_ ? SSL_write(tls_, next.data(), static_cast<int>(length))
                            : ::send(fd(), next.data(), length, MSG_NOSIGNAL);
-    if (size <= 0 && errno == EAGAIN) return watch();
+    if (size <= 0 && errno == EAGAIN) return update_watch();
     // What the peer sent before it closed can still be read, so the end is left for `read` to find.
     broken_ = size <= 0;
     unsent_ -= broken_ ? unsent_ : static_cast<std::size_t>(size);
@@ -138,14 +133,14 @@ void Connection::write() {
     if (size == std::ssize(next)) queue_.pop_front();
   }
   if (sends_end_) ::shutdown(fd(), SHUT_WR);
-  watch();
+  update_watch();
 }
 
-void Connection::end(End how) {
-  peer_ended_ = true;
-  broken_ |= how != End::closed;
-  if (how != End::closed || !handlers_.end) close();
-  watch();
+void Connection::end(ConnectionEnd how) {
+  ending_ = how;
+  broken_ |= how != ConnectionEnd::closed;
+  if (how != ConnectionEnd::closed || !handlers_.end) close();
+  update_watch();
   if (handlers_.end) handlers_.end(how);
 }
 

@@ -11,16 +11,16 @@ struct ssl_st;
 
 namespace stopdrill {
 
+enum class ConnectionEnd { closed, reset, refused };
+
 /// A buffered connection, plain or TLS. Its callbacks may close it, but not destroy it.
 class Connection {
  public:
-  enum class End { closed, reset, refused };
-
   /// Each may be empty. With no `end`, it closes when the peer does.
   struct Handlers {
     std::function<void(std::string_view)> data;
-    std::function<void(End)> end;   ///< Nothing more will be read. After `closed` it can still be written to.
-    std::function<void()> flushed;  ///< All that may be sent has gone to the kernel.
+    std::function<void(ConnectionEnd)> end;  ///< Nothing more will be read. `closed` still allows writing.
+    std::function<void()> flushed;           ///< All that may be sent has gone to the kernel.
   };
 
   /// Takes over an accepted socket.
@@ -29,12 +29,12 @@ class Connection {
   /// Takes over an open connection that has nothing left to send, and leaves that object closed.
   Connection(Loop& loop, Connection&& open, Handlers handlers);
   Connection(const Connection&) = delete;
-  ~Connection();
+  ~Connection() { close(); }
 
   /// Takes over a TLS session. Call it before the loop runs.
   void start_tls(ssl_st* session);
 
-  void send(std::string_view bytes);
+  void send(std::string_view bytes) { send(std::make_shared<const std::string>(bytes)); }
   /// Sends them without a copy.
   void send(std::shared_ptr<const std::string> bytes);
   /// The last `count` bytes given to `send`, before this call or after it, wait until the count is lowered.
@@ -49,6 +49,8 @@ class Connection {
   bool flushed() const { return state_ == State::open && unsent_ <= withheld_; }
   bool closed() const { return state_ == State::closed; }
   int fd() const { return socket_.get(); }
+  /// How the peer ended it, if it has.
+  std::optional<ConnectionEnd> ending() const { return ending_; }
   /// Why TLS failed, if it did.
   const std::string& failure() const { return failure_; }
 
@@ -59,8 +61,8 @@ class Connection {
   void handshake();
   void read();
   void write();
-  void end(End how);
-  void watch();
+  void end(ConnectionEnd how);
+  void update_watch();
 
   Handlers handlers_;
   Fd socket_;
@@ -71,10 +73,10 @@ class Connection {
   std::size_t sent_of_first_ = 0;
   std::size_t unsent_ = 0;
   std::size_t withheld_ = 0;
+  std::optional<ConnectionEnd> ending_;
   std::string failure_;
   bool refused_ = false;
   bool paused_ = false;
-  bool peer_ended_ = false;
   bool sends_end_ = false;
   bool broken_ = false;  ///< Nothing more can be written.
 };

@@ -6,7 +6,7 @@
 #include "history/thresholds.hpp"
 #include "traffic/body_tokenizer.hpp"
 #include "traffic/client.hpp"
-#include "traffic/decoder.hpp"
+#include "traffic/connection.hpp"
 
 namespace stopdrill {
 namespace {
@@ -20,6 +20,10 @@ std::uint32_t digest(std::uint32_t so_far, std::string_view bytes) {
       ::crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
+bool wants_tokens(const Client& client) {
+  return !client.scenario.is_endless() && !client.recorder.has_enough_tokens();
+}
+
 }  // namespace
 
 Exchange::Exchange(Client& client, RequestOptions options) : client_(client), options_(std::move(options)) {
@@ -31,7 +35,7 @@ Exchange::Exchange(Client& client, RequestOptions options) : client_(client), op
 Exchange::~Exchange() = default;
 
 void Exchange::release() {
-  if (done_ || work.released || !is_held(work.hold)) return;
+  if (done_ || work.released || !work.is_held()) return;
   work.released = client_.recorder.now();
   end_hold();
 }
@@ -53,13 +57,14 @@ void Exchange::take_header(std::string_view name, std::string_view value) {
   const std::string key = lower(name);
   if (key == "connection") work.close_notice |= lower(value).find("close") != std::string::npos;
   if (key == "content-type") work.event_stream = lower(value).find("text/event-stream") != std::string::npos;
-  if (key == "content-encoding") decoder_ = Decoder::of(lower(value));
+  if (key == "content-encoding")
+    decoder_ = decoder_for(lower(value), std::bind_front(&Exchange::take_decoded, this));
   if (key == proxy_header) proxy_note_ = value;
 }
 
 void Exchange::take_body(std::string_view bytes) {
   if (decoder_)
-    decoder_->add(bytes, [this](std::string_view decoded) { return take_decoded(decoded); });
+    decoder_(bytes);
   else
     take_decoded(bytes);
   while (prefixes.size() < options_.prefixes.size() &&
@@ -74,7 +79,7 @@ void Exchange::take_body(std::string_view bytes) {
 bool Exchange::take_decoded(std::string_view bytes) {
   if (options_.probe || client_.expected_body(work.request)) {
     body_ += bytes.substr(0, (options_.probe ? most_of_probe : most_searched) - body_.size());
-  } else if (!client_.scenario.is_endless() && !client_.recorder.has_enough_tokens()) {
+  } else if (wants_tokens(client_)) {
     if (!tokenizer_) tokenizer_ = std::make_unique<BodyTokenizer>();
     tokenizer_->add(bytes);
   }
@@ -82,16 +87,14 @@ bool Exchange::take_decoded(std::string_view bytes) {
 }
 
 void Exchange::compare_body() {
-  const auto tokenizer = std::exchange(tokenizer_, nullptr);
   if (const auto& expected = client_.expected_body(work.request)) {
     work.body_matched = expected->find(std::exchange(body_, {})).has_value();
-  } else if (work.ending == Outcome::completed && !client_.scenario.is_endless() &&
-             !client_.recorder.has_enough_tokens()) {
-    BodyTokenizer empty;
-    BodyTokenizer& all = tokenizer ? *tokenizer : empty;
-    client_.recorder.note_tokens(work, all.finish());
-    work.normalized_digest = all.normalized_digest();
+  } else if (work.ending == Outcome::completed && wants_tokens(client_)) {
+    if (!tokenizer_) tokenizer_ = std::make_unique<BodyTokenizer>();
+    client_.recorder.note_tokens(work, tokenizer_->finish());
+    work.normalized_digest = tokenizer_->normalized_digest();
   }
+  tokenizer_.reset();
 }
 
 void Exchange::finish(Outcome ending, int curl) {
@@ -100,7 +103,7 @@ void Exchange::finish(Outcome ending, int curl) {
   work.ending = ending;
   work.curl = curl;
   disconnect();
-  decoder_.reset();
+  decoder_ = nullptr;
   if (!options_.probe) compare_body();
   if (!work.read) work.read = work.answered;
   if (options_.on_done) options_.on_done(*this);
@@ -111,14 +114,13 @@ void Exchange::fail(int curl, std::string detail) {
   finish(work.answered ? Outcome::truncated : Outcome::reset, curl);
 }
 
-void Exchange::lose(bool reset) {
-  if (work.answered) return finish(Outcome::truncated, reset ? CURLE_RECV_ERROR : CURLE_PARTIAL_FILE);
-  reset ? finish(Outcome::reset, CURLE_RECV_ERROR) : finish(Outcome::empty_reply, CURLE_GOT_NOTHING);
-}
-
-void Exchange::refuse() {
-  work.unprocessed = true;
-  finish(Outcome::refused, CURLE_COULDNT_CONNECT);
+void Exchange::lose(ConnectionEnd how, std::string detail) {
+  work.detail = std::move(detail);
+  work.unprocessed = how == ConnectionEnd::refused;
+  if (work.unprocessed) return finish(Outcome::refused, CURLE_COULDNT_CONNECT);
+  if (how == ConnectionEnd::reset) return fail(CURLE_RECV_ERROR, work.detail);
+  if (work.answered) return finish(Outcome::truncated, CURLE_PARTIAL_FILE);
+  finish(Outcome::empty_reply, CURLE_GOT_NOTHING);
 }
 
 }  // namespace stopdrill

@@ -34,7 +34,7 @@ void Http1Exchange::take_head_line(std::string_view line) {
 
 void Http1Exchange::take_content(std::string_view bytes) {
   take_body(bytes);
-  if (client_.route.protocol == Protocol::sse && !options().probe && work.event_stream) events_.feed(bytes);
+  if (client_.route.protocol == Protocol::sse && !options_.probe && work.event_stream) events_.feed(bytes);
 }
 
 void Http1Exchange::complete() {
@@ -56,7 +56,7 @@ std::unique_ptr<Exchange> Http1Client::begin(const RequestOptions& options) {
 }
 
 bool Http1Client::can_hold(HoldKind hold) const {
-  if (route.protocol == Protocol::sse) return !is_held(hold);
+  if (route.protocol == Protocol::sse) return hold == HoldKind::none;
   // A HEAD request has no body to withhold.
   return traits_of(hold).withheld != Withheld::body ||
          std::ranges::count(scenario.requests, "HEAD", &Request::method) == 0;

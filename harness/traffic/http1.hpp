@@ -10,7 +10,7 @@
 // connection while it is paused, and takes twice the time and five times the memory.
 namespace stopdrill {
 
-/// What an HTTP/1.1 response means, whichever library reads it.
+/// What an HTTP/1.1 response means, whether libcurl reads it or we do.
 class Http1Exchange : public Exchange {
  protected:
   static constexpr std::size_t longest_head = 1 << 18;
@@ -23,7 +23,7 @@ class Http1Exchange : public Exchange {
   bool has_head() const { return has_head_; }
   bool is_head_too_long() const { return head_length_ >= longest_head; }
   /// Whether an event stream has begun, and `close_after_head` asks for nothing more.
-  bool has_enough() const { return has_head_ && options().close_after_head && work.event_stream; }
+  bool has_enough() const { return has_head_ && options_.close_after_head && work.event_stream; }
   void take_content(std::string_view bytes);
   /// The response has ended as HTTP says that it should.
   void complete();
@@ -34,8 +34,7 @@ class Http1Exchange : public Exchange {
   bool has_head_ = false;
 };
 
-/// One connection of libcurl's that outlasts its request. With its own share handle, libcurl reuses exactly
-/// it.
+/// A libcurl connection that outlasts its request. Its own share handle makes libcurl reuse exactly this one.
 struct CurlConnection {
   CurlConnection() { curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT); }
   CurlConnection(const CurlConnection&) = delete;
@@ -59,7 +58,7 @@ class Http1Client : public Client {
   void keep(std::unique_ptr<Connection> idle) { raw_idle_.push_back(std::move(idle)); }
 
  private:
-  // One file each. A null `idle` asks for a new connection.
+  // Each has its own source file. A null `idle` asks for a new connection.
   std::unique_ptr<Exchange> begin_by_libcurl(const RequestOptions&, std::unique_ptr<CurlConnection> idle);
   std::unique_ptr<Exchange> begin_raw(const RequestOptions&, std::unique_ptr<Connection> idle);
 

@@ -10,15 +10,11 @@ class CurlExchange : public Http1Exchange {
  public:
   CurlExchange(Http1Client& client, const RequestOptions& options, Transfers& transfers,
                std::unique_ptr<CurlConnection> idle)
-      : Http1Exchange(client, options), pool_(client), transfers_(transfers), connection_(std::move(idle)) {
+      : Http1Exchange(client, options), pool_(client), connection_(std::move(idle)) {
     set_connection();
     set_request();
     set_callbacks();
-    transfers_.add(*easy_, [this](CURLcode code) { classify(code); });
-  }
-
-  ~CurlExchange() override {
-    if (easy_) transfers_.remove(*easy_);
+    transfers.add(*easy_, [this](CURLcode code) { classify(code); });
   }
 
   bool prove(Sockets* sockets) override {
@@ -36,7 +32,7 @@ class CurlExchange : public Http1Exchange {
     work.reused = connection_ != nullptr;
     if (connection_) fd_ = connection_->fd;
     easy_->set(CURLOPT_FRESH_CONNECT, long{!work.reused});
-    easy_->set(CURLOPT_FORBID_REUSE, long{!options().keep});
+    easy_->set(CURLOPT_FORBID_REUSE, long{!options_.keep});
 
     const Address& address = client_.route.address;
     if (address.host.starts_with('@'))
@@ -46,7 +42,7 @@ class CurlExchange : public Http1Exchange {
     else
       easy_->connect_to(address.text());
 
-    if (!connection_ && options().keep) connection_ = std::make_unique<CurlConnection>();
+    if (!connection_ && options_.keep) connection_ = std::make_unique<CurlConnection>();
     if (!connection_) return;
     const curl_closesocket_callback close = [](void* kept, curl_socket_t fd) {
       if (static_cast<CurlConnection*>(kept)->fd == fd) static_cast<CurlConnection*>(kept)->fd = -1;
@@ -117,8 +113,8 @@ class CurlExchange : public Http1Exchange {
   }
 
   curl_socket_t open_socket(int family) noexcept {
-    retried_ = attempts_ > 0;
-    if (retried_) return CURL_SOCKET_BAD;
+    // This would be a retry. libcurl then fails with CURLE_COULDNT_CONNECT.
+    if (attempts_ > 0) return CURL_SOCKET_BAD;
     work.reused = false;
     fd_ = ::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd_ < 0) socket_error_ = errno;
@@ -134,12 +130,13 @@ class CurlExchange : public Http1Exchange {
       fail_to("open another connection");
     }
     const bool reset = os_error == ECONNRESET || os_error == EPIPE;
-    if (code == CURLE_COULDNT_CONNECT && attempts_ == 0 && !reset) return refuse();
+    if (code == CURLE_COULDNT_CONNECT && attempts_ == 0 && !reset) return lose(ConnectionEnd::refused);
     // A response cut inside its head is a success to libcurl.
     if (has_enough() || (code == CURLE_OK && has_head())) return complete();
     if (code == CURLE_OK) return finish(work.answered ? Outcome::truncated : Outcome::empty_reply, code);
-    if (retried_ || attempts_ > 1 || code == CURLE_COULDNT_CONNECT) return lose(reset);
-    if (code == CURLE_GOT_NOTHING) return lose(false);
+    if (attempts_ > 1 || code == CURLE_COULDNT_CONNECT)
+      return lose(reset ? ConnectionEnd::reset : ConnectionEnd::closed);
+    if (code == CURLE_GOT_NOTHING) return lose(ConnectionEnd::closed);
     fail(code, explain(code));
   }
 
@@ -152,22 +149,18 @@ class CurlExchange : public Http1Exchange {
   }
 
   void disconnect() override {
-    transfers_.remove(*easy_);
     easy_.reset();
-    if (connection_ && options().keep && work.ending == Outcome::completed)
-      pool_.keep(std::move(connection_));
+    if (connection_ && options_.keep && work.ending == Outcome::completed) pool_.keep(std::move(connection_));
     connection_.reset();
   }
 
   Http1Client& pool_;
-  Transfers& transfers_;
-  const HttpRequest request_ = client_.request_for(options());
+  const HttpRequest request_ = client_.request_for(options_);
   std::unique_ptr<CurlConnection> connection_;  ///< Null unless it was kept, or is to be kept.
   std::unique_ptr<Easy> easy_ = std::make_unique<Easy>();
   int fd_ = -1;
   int attempts_ = 0;
   int socket_error_ = 0;
-  bool retried_ = false;
 };
 
 }  // namespace

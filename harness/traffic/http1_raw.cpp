@@ -2,9 +2,6 @@
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 
-#include <array>
-#include <boost/beast/http/buffer_body.hpp>
-#include <boost/beast/http/parser.hpp>
 #include <charconv>
 
 #include "history/thresholds.hpp"
@@ -12,8 +9,6 @@
 
 namespace stopdrill {
 namespace {
-
-namespace http = boost::beast::http;
 
 /// A body up to this size is copied behind the head, so that one write sends both. A larger one is shared.
 constexpr std::size_t small_body = 8192;
@@ -35,21 +30,12 @@ std::string head_of(const HttpRequest& request) {
   return head + "\r\n";
 }
 
-/// Beast's parser, which finds the end of a body. It rejects much that libcurl accepts, such as a bare LF or
-/// an odd header name. So it is given only the lines that decide the length, written again in their strict
-/// form.
-struct BodyParser : http::response_parser<http::buffer_body> {
-  BodyParser() {
-    body_limit(UINT64_MAX);
-    on_chunk_header(*this);
-  }
-  void operator()(std::uint64_t size, boost::beast::string_view, boost::system::error_code&) {
-    chunk_left = size;
-  }
+/// Reads the number at the start of `text`, and returns whether there is one.
+bool read_number(std::string_view text, auto& number, int base = 10) {
+  return std::from_chars(text.data(), text.data() + text.size(), number, base).ec == std::errc();
+}
 
-  std::uint64_t chunk_left = 0;
-};
-
+/// Beast's parser is not used: it rejects much that libcurl accepts, such as a bare LF or an odd header name.
 class RawExchange : public Http1Exchange {
  public:
   /// `socket` is a `PendingSocket`, or an idle `Connection` to take over.
@@ -59,7 +45,7 @@ class RawExchange : public Http1Exchange {
         pool_(client),
         connection_(client.loop, std::forward<Source>(socket),
                     {.data = [this](std::string_view bytes) { receive(bytes); },
-                     .end = [this](Connection::End how) { on_end(how); }}) {
+                     .end = [this](ConnectionEnd how) { on_end(how); }}) {
     const HttpRequest request = client.request_for(options);
     work.reused = connection_.flushed();
     if (!work.reused) client.secure(connection_, request, "http/1.1");
@@ -81,6 +67,8 @@ class RawExchange : public Http1Exchange {
   }
 
  private:
+  enum class Line { status, header, chunk_size, chunk_end, trailer };
+
   void send(const HttpRequest& request) {
     const std::string_view body = request.body ? std::string_view(*request.body) : "";
     const bool chunked = request.body && request.is_chunked();
@@ -111,7 +99,7 @@ class RawExchange : public Http1Exchange {
   }
 
   void end_hold() override {
-    if (traits_of(work.hold).withheld == Withheld::reading) widen_window(connection_.fd());
+    if (work.withheld() == Withheld::reading) widen_window(connection_.fd());
     connection_.pause(false);
     update_hold();
   }
@@ -119,96 +107,94 @@ class RawExchange : public Http1Exchange {
   void receive(std::string_view bytes) {
     received_ += bytes.size();
     connection_.pause(withheld() == Withheld::reading);
-    while (!done() && !bytes.empty()) {
-      const bool is_content = parser_ && (!parser_->chunked() || parser_->chunk_left > 0);
-      bytes.remove_prefix(is_content ? read_content(bytes) : read_line(bytes));
-      if (!done() && parser_ && (parser_->is_done() || has_enough())) complete();
-    }
+    while (!done() && !bytes.empty())
+      bytes.remove_prefix(content_left_ > 0 ? read_content(bytes) : read_line(bytes));
   }
 
   // These two return how many bytes they took.
 
   std::size_t read_content(std::string_view bytes) {
-    std::array<char, 16384> content;
-    parser_->get().body() = {.data = content.data(), .size = content.size()};
-    boost::system::error_code error;
-    const std::size_t size = parser_->put(boost::asio::buffer(bytes, content.size()), error);
-    parser_->chunk_left -= std::min<std::uint64_t>(parser_->chunk_left, size);
-    take_content({content.data(), size});
-    return size;
+    bytes = bytes.substr(0, content_left_);
+    take_content(bytes);
+    content_left_ -= bytes.size();
+    if (content_left_ == 0 && !is_chunked_) on_last_byte();
+    return bytes.size();
   }
 
   std::size_t read_line(std::string_view bytes) {
     const std::size_t size = std::min(bytes.find('\n'), bytes.size() - 1) + 1;
     line_ += bytes.substr(0, size);
-    if (!in_head_ && !parser_ && !std::string_view("http/").starts_with(lower(line_.substr(0, 5)))) {
+    if (next_ == Line::status && !std::string_view("http/").starts_with(lower(line_.substr(0, 5)))) {
       fail(CURLE_UNSUPPORTED_PROTOCOL, not_http);
     } else if (line_.size() >= longest_head || is_head_too_long()) {
       fail(CURLE_WRITE_ERROR, endless_head);
     } else if (line_.ends_with('\n')) {
       const std::string line = std::exchange(line_, {});
       const auto text = std::string_view(line).substr(0, line.find_last_not_of("\r\n") + 1);
-      parser_ ? on_chunk_line(text) : on_head_line(text);
+      has_head() ? on_chunk_line(text) : on_head_line(text);
     }
     return size;
   }
 
   void on_head_line(std::string_view line) {
-    if (!in_head_) {
+    if (next_ == Line::status) {
       const std::size_t digits = std::min(line.find_first_not_of(' ', line.find(' ')), line.size());
-      if (std::from_chars(line.data() + digits, line.data() + line.size(), work.status).ec != std::errc())
-        return fail(CURLE_UNSUPPORTED_PROTOCOL, not_http);
+      if (!read_number(line.substr(digits), work.status)) return fail(CURLE_UNSUPPORTED_PROTOCOL, not_http);
       stays_open_ = !line.starts_with("HTTP/1.0");
-      framing_.clear();
     }
-    in_head_ = !line.empty();
+    next_ = line.empty() ? Line::status : Line::header;
     take_head_line(line);
+    if (work.status == 100) stop_awaiting_continue();
+    if (!work.answered) return;
+
     const auto [name, value] = split_header(lower(line));
     if (name == "connection") stays_open_ |= value.find("keep-alive") != value.npos;
-    if (name == "content-length" && framing_.empty()) framing_ = name + ": " + value + "\r\n";
-    if (name == "transfer-encoding" && value.find("chunked") != value.npos) framing_ = name + ": chunked\r\n";
-    if (work.status == 100) stop_awaiting_continue();
+    if (name == "transfer-encoding") is_chunked_ |= value.find("chunked") != value.npos;
+    if (name == "content-length" && !length_ && !is_chunked_ && !read_number(value, length_.emplace()))
+      return fail(CURLE_WEIRD_SERVER_REPLY, not_http);
     if (!has_head()) return;
 
-    parser_ = std::make_unique<BodyParser>();
-    parser_->skip(is_head_request_);
-    framing_ = fmt::format("HTTP/1.1 {} \r\n{}\r\n", work.status, framing_);
-    if (!parse_framing()) fail(CURLE_WEIRD_SERVER_REPLY, not_http);
+    next_ = Line::chunk_size;
+    if (!is_chunked_) content_left_ = length_.value_or(UINT64_MAX);
+    const bool has_no_body =
+        is_head_request_ || work.status == 101 || work.status == 204 || work.status == 304;
+    if (has_no_body || (!is_chunked_ && content_left_ == 0)) return on_last_byte();
+    if (has_enough()) complete();
   }
 
-  /// Takes a chunk's size, the empty line after a chunk, or a trailer.
   void on_chunk_line(std::string_view line) {
-    const std::string_view size = line.substr(0, line.find_first_of("; \t"));
-    if (size.find(':') != size.npos) return take_head_line(line);
-    framing_.append(size).append("\r\n");
-    if (!parse_framing()) fail(CURLE_RECV_ERROR, "");
+    if (next_ == Line::trailer) {
+      line.empty() ? on_last_byte() : take_head_line(line);
+    } else if (next_ == Line::chunk_size && read_number(line, content_left_, 16)) {
+      next_ = content_left_ > 0 ? Line::chunk_end : Line::trailer;
+    } else if (next_ == Line::chunk_end && line.empty()) {
+      next_ = Line::chunk_size;
+    } else {
+      fail(CURLE_RECV_ERROR, "");
+    }
   }
 
-  bool parse_framing() {
-    boost::system::error_code error;
-    framing_.erase(0, parser_->put(boost::asio::buffer(framing_), error));
-    return (!error || error == http::error::need_more) && framing_.size() < longest_head;
+  void on_last_byte() {
+    const bool all_sent = connection_.flushed() && connection_.unsent() == 0;
+    if (options_.keep && all_sent && stays_open_ && !work.close_notice)
+      pool_.keep(std::make_unique<Connection>(client_.loop, std::move(connection_), Connection::Handlers()));
+    complete();
   }
 
-  void on_end(Connection::End how) {
-    work.detail = connection_.failure();
-    if (how == Connection::End::refused) return refuse();
-    // A server that never reads the body that we withheld causes a reset by closing, after a good response.
-    const bool closed = how == Connection::End::closed;
-    if (parser_ && parser_->need_eof() && (closed || traits_of(work.hold).withheld == Withheld::body))
-      return complete();
-    // To libcurl, a head that is cut before it has given a length is a success.
-    if (closed && work.answered && !parser_ && framing_.empty()) return finish(Outcome::truncated, CURLE_OK);
-    lose(!closed);
+  void on_end(ConnectionEnd how) {
+    const bool closed = how == ConnectionEnd::closed;
+    if (work.answered && !length_ && !is_chunked_) {
+      // A server that never reads the body that we withheld causes a reset by closing, after a good response.
+      if (has_head() && (closed || work.withheld() == Withheld::body)) return complete();
+      // To libcurl, a head that is cut before it has given a length is a success.
+      if (closed) return finish(Outcome::truncated, CURLE_OK);
+    }
+    lose(how, connection_.failure());
   }
 
   void disconnect() override {
-    const bool all_sent = connection_.flushed() && connection_.unsent() == 0;
-    if (options().keep && all_sent && parser_ && parser_->is_done() && stays_open_ && !work.close_notice)
-      pool_.keep(std::make_unique<Connection>(client_.loop, std::move(connection_), Connection::Handlers()));
-    connection_.close();  // NOLINT(bugprone-use-after-move): one that was taken over is closed.
+    connection_.close();
     continue_timer_.reset();
-    parser_.reset();
   }
 
   Http1Client& pool_;
@@ -217,11 +203,12 @@ class RawExchange : public Http1Exchange {
   std::size_t withheld_bytes_ = 0;       ///< How many at its end wait for the hold's release.
   std::optional<Timer> continue_timer_;  ///< Set while the body waits for a 100 Continue.
   std::uint64_t received_ = 0;
-  std::string line_;                    ///< The start of a line whose end has not come yet.
-  std::string framing_;                 ///< Lines for the parser that it has not taken yet.
-  std::unique_ptr<BodyParser> parser_;  ///< Made when the response's head is complete.
+  std::string line_;  ///< The start of a line whose end has not come yet.
+  Line next_ = Line::status;
+  std::optional<std::uint64_t> length_;  ///< The response's Content-Length.
+  std::uint64_t content_left_ = 0;       ///< Of the body, or of its current chunk.
+  bool is_chunked_ = false;
   bool is_head_request_ = false;
-  bool in_head_ = false;
   bool stays_open_ = false;
 };
 
@@ -230,12 +217,11 @@ class RawExchange : public Http1Exchange {
 std::unique_ptr<Exchange> Http1Client::begin_raw(const RequestOptions& options,
                                                  std::unique_ptr<Connection> idle) {
   if (idle) return std::make_unique<RawExchange>(*this, options, std::move(*idle));
-  const bool stalls = traits_of(options.hold).withheld == Withheld::reading;
-  return std::make_unique<RawExchange>(
-      *this, options,
-      is_held(options.hold) || scenario.concurrency <= threshold::large_load
-          ? dial(route.address, stalls ? Tuning::small_window : Tuning::usual)
-          : dialer_.next(options.following));
+  const bool is_bulk = options.hold == HoldKind::none && scenario.concurrency > threshold::large_load;
+  if (is_bulk) return std::make_unique<RawExchange>(*this, options, dialer_.next(options.following));
+  const Tuning tuning =
+      traits_of(options.hold).withheld == Withheld::reading ? Tuning::small_window : Tuning::usual;
+  return std::make_unique<RawExchange>(*this, options, dial(route.address, tuning));
 }
 
 }  // namespace stopdrill

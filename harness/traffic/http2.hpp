@@ -34,18 +34,17 @@ class Http2Connection {
   bool has_room() const;
   bool is_idle() const { return !connection_.closed() && streams_.empty(); }
   bool is_closed() const { return connection_.closed(); }
-  bool used() const { return opened_ > 0; }
+  bool used() const { return used_; }
   bool got_goaway() const { return got_goaway_; }
 
  private:
-  /// Runs `work` on the connection for nghttp2, and gives nghttp2's code for the result.
-  template <class Work>
-  static int guarded(void* self, Work work);
+  /// Runs the body of a callback, and gives nghttp2's code for the result.
+  int guard(auto work) { return guard_.run(work) ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE; }
   void close();
   Http2Stream* find(int id) const;
   void receive(std::string_view bytes);
   void on_frame(const nghttp2_frame& frame);
-  void on_end(Connection::End how);
+  void on_end(ConnectionEnd how);
   /// Flushes from the loop, since nghttp2 must not be entered from its own callbacks.
   void flush_soon() { flush_timer_.set(Instant()); }
   void flush();
@@ -58,9 +57,9 @@ class Http2Connection {
   std::unique_ptr<nghttp2_session, decltype(&nghttp2_session_del)> session_{nullptr, nghttp2_session_del};
   std::map<int, Http2Stream*> streams_;
   std::vector<std::pair<int, std::uint32_t>> closed_streams_;
-  unsigned opened_ = 0;
   unsigned settings_sent_ = 0;
   unsigned acks_ = 0;
+  bool used_ = false;
   bool wants_ack_ = false;
   bool got_goaway_ = false;
   bool kept_ = false;
@@ -78,16 +77,16 @@ class Http2Stream : public Exchange {
   // For the connection.
   ssize_t write_body(std::uint8_t* buffer, std::size_t room, std::uint32_t* flags) noexcept;
   void on_header(std::string_view name, std::string_view value);
-  void on_data(std::string_view bytes) { take_body(bytes); }
+  using Exchange::lose;
+  using Exchange::take_body;
   void on_response_end() { response_ended_ = true; }
   /// Whether it needs nothing more from the server.
   bool is_answered() const;
   void on_closed(std::uint32_t error);
-  void on_lost(Connection::End how, const std::string& why);
 
  private:
-  void end_hold() override;
-  void disconnect() override;
+  void end_hold() override { connection_->resume(id_); }
+  void disconnect() override { connection_->forget(id_); }
   std::size_t sendable() const;
 
   std::shared_ptr<Http2Connection> connection_;

@@ -13,44 +13,36 @@ constexpr std::int32_t window = 1 << 24;
 
 }  // namespace
 
-template <class Work>
-int Http2Connection::guarded(void* self, Work work) {
-  auto& connection = *static_cast<Http2Connection*>(self);
-  return connection.guard_.run([&] { work(connection); }) ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
-}
-
 Http2Connection::Http2Connection(Client& client, const HttpRequest& first)
     : client_(client),
       connection_(client.loop, dial(client.route.address),
                   {.data = [this](std::string_view bytes) { receive(bytes); },
-                   .end = [this](Connection::End how) { on_end(how); }}),
+                   .end = [this](ConnectionEnd how) { on_end(how); }}),
       flush_timer_(client.loop, [this] { flush(); }) {
   client.secure(connection_, first, "h2");
   using Byte = std::uint8_t;
+  using Self = Http2Connection*;
   nghttp2_session_callbacks* on = nullptr;
   nghttp2_session_callbacks_new(&on);
   nghttp2_session_callbacks_set_on_frame_recv_callback(
       on, [](nghttp2_session*, const nghttp2_frame* frame, void* self) {
-        return guarded(self, [&](Http2Connection& connection) { connection.on_frame(*frame); });
+        return Self(self)->guard([&] { Self(self)->on_frame(*frame); });
       });
   nghttp2_session_callbacks_set_on_header_callback(
       on, [](nghttp2_session*, const nghttp2_frame* frame, const Byte* name, std::size_t name_size,
              const Byte* value, std::size_t value_size, Byte, void* self) {
-        return guarded(self, [&](Http2Connection& connection) {
-          if (auto* stream = connection.find(frame->hd.stream_id))
-            stream->on_header(text(name, name_size), text(value, value_size));
-        });
+        Http2Stream* stream = Self(self)->find(frame->hd.stream_id);
+        if (!stream) return 0;
+        return Self(self)->guard([&] { stream->on_header(text(name, name_size), text(value, value_size)); });
       });
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(
       on, [](nghttp2_session*, Byte, std::int32_t id, const Byte* data, std::size_t size, void* self) {
-        return guarded(self, [&](Http2Connection& connection) {
-          if (auto* stream = connection.find(id)) stream->on_data(text(data, size));
-        });
+        Http2Stream* stream = Self(self)->find(id);
+        return stream ? Self(self)->guard([&] { stream->take_body(text(data, size)); }) : 0;
       });
   nghttp2_session_callbacks_set_on_stream_close_callback(
       on, [](nghttp2_session*, std::int32_t id, std::uint32_t error, void* self) {
-        return guarded(
-            self, [&](Http2Connection& connection) { connection.closed_streams_.emplace_back(id, error); });
+        return Self(self)->guard([&] { Self(self)->closed_streams_.emplace_back(id, error); });
       });
   nghttp2_session* session = nullptr;
   nghttp2_session_client_new(&session, on, this);
@@ -85,7 +77,7 @@ int Http2Connection::open(Http2Stream& stream, const std::vector<nghttp2_nv>& he
   const int id = nghttp2_submit_request(session_.get(), nullptr, headers.data(), headers.size(),
                                         has_body ? &body : nullptr, nullptr);
   streams_[id] = &stream;
-  ++opened_;
+  used_ = true;
   flush_soon();
   return id;
 }
@@ -136,7 +128,7 @@ void Http2Connection::receive(std::string_view bytes) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
   const bool failed = nghttp2_session_mem_recv(session_.get(), data, bytes.size()) < 0;
   guard_.rethrow();
-  failed ? on_end(Connection::End::reset) : flush();
+  failed ? on_end(ConnectionEnd::reset) : flush();
 }
 
 void Http2Connection::flush() {
@@ -154,7 +146,7 @@ void Http2Connection::flush() {
   if (streams_.empty() && (got_goaway_ || !kept_))
     close();
   else if (!nghttp2_session_want_read(session_.get()) && !nghttp2_session_want_write(session_.get()))
-    on_end(Connection::End::reset);
+    on_end(ConnectionEnd::reset);
 }
 
 void Http2Connection::send_queued() {
@@ -166,9 +158,9 @@ void Http2Connection::send_queued() {
   connection_.send(frames);
 }
 
-void Http2Connection::on_end(Connection::End how) {
+void Http2Connection::on_end(ConnectionEnd how) {
   connection_.close();
-  for (const auto& [id, stream] : std::exchange(streams_, {})) stream->on_lost(how, connection_.failure());
+  for (const auto& [id, stream] : std::exchange(streams_, {})) stream->lose(how, connection_.failure());
 }
 
 }  // namespace stopdrill

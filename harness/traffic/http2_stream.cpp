@@ -121,7 +121,7 @@ void Http2Stream::on_header(std::string_view name, std::string_view value) {
 }
 
 bool Http2Stream::is_answered() const {
-  return response_ended_ || (options().close_after_head && work.length > 0);
+  return response_ended_ || (options_.close_after_head && work.length > 0);
 }
 
 void Http2Stream::on_closed(std::uint32_t error) {
@@ -133,20 +133,9 @@ void Http2Stream::on_closed(std::uint32_t error) {
     return finish(Outcome::truncated, CURLE_OK);
   }
   // nghttp2 closes the streams above a GOAWAY's last id in this way too.
-  if (error == NGHTTP2_REFUSED_STREAM) {
-    work.detail = "refused, or past GOAWAY: safe to retry";
-    return refuse();
-  }
+  if (error == NGHTTP2_REFUSED_STREAM)
+    return lose(ConnectionEnd::refused, "refused, or past GOAWAY: safe to retry");
   fail(CURLE_HTTP2_STREAM, std::string("RST_STREAM ") + nghttp2_http2_strerror(error));
 }
-
-void Http2Stream::on_lost(Connection::End how, const std::string& why) {
-  work.detail = why;
-  how == Connection::End::refused ? refuse() : lose(how == Connection::End::reset);
-}
-
-void Http2Stream::end_hold() { connection_->resume(id_); }
-
-void Http2Stream::disconnect() { connection_->forget(id_); }
 
 }  // namespace stopdrill

@@ -24,13 +24,13 @@ struct Relay::Link {
                       dependency.send(bytes);
                       throttle();
                     },
-                .end = [this](Connection::End) { on_hang_up(); },
+                .end = [this](ConnectionEnd) { on_hang_up(); },
                 .flushed = [this] { throttle(); }}),
         dependency(relay.loop_, dial(relay.upstream_),
                    {.data = [this](std::string_view bytes) { on_reply(bytes); },
                     .end =
-                        [this](Connection::End how) {
-                          this->relay.refused_ |= how == Connection::End::refused;
+                        [this](ConnectionEnd how) {
+                          this->relay.refused_ |= how == ConnectionEnd::refused;
                           on_reply("");
                         },
                     .flushed = [this] { throttle(); }}) {}

@@ -17,11 +17,10 @@ std::pair<Tokens, std::uint32_t> words_of(std::string_view body, std::size_t pie
 }
 
 std::string decoded(std::string_view encoding, std::string_view bytes, std::size_t piece) {
-  const auto decoder = Decoder::of(encoding);
   std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += piece)
-    decoder->add(bytes.substr(at, piece),
-                 [&](std::string_view part) { return text.append(part).size() < 500'000; });
+  const Decoder decoder =
+      decoder_for(encoding, [&](std::string_view part) { return text.append(part).size() < 500'000; });
+  for (std::size_t at = 0; at < bytes.size(); at += piece) decoder(bytes.substr(at, piece));
   return text;
 }
 
@@ -67,7 +66,7 @@ TEST_CASE("a body is decoded in any pieces, and no further than is wanted") {
   CHECK(decoded("zstd", with_zstd(huge), piece).size() < 600'000);
   for (const char* encoding : {"gzip", "br", "zstd"})
     CHECK(decoded(encoding, "\xff\xff not that at all", piece).empty());
-  CHECK(Decoder::of("identity") == nullptr);
+  CHECK_FALSE(decoder_for("identity", nullptr));
 }
 
 }  // namespace stopdrill::test

@@ -119,6 +119,26 @@ TEST_CASE_METHOD(Http1, "a reset that our withheld body caused does not spoil a 
   CHECK(answer(exchange, "").ending == Outcome::completed);
 }
 
+TEST_CASE_METHOD(Http1, "both paths find the end of a body in the same place") {
+  const std::string chunked = "200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
+  const auto [response, ending, curl, length] = GENERATE_COPY(table<std::string, Outcome, int, unsigned>({
+      {chunked + "a;x=y\r\n0123456789\r\n1\r\n\n\r\n0\r\nX-Sum: 1\r\n\r\n", Outcome::completed, 0, 11},
+      {chunked + "2\r\nokay\r\n0\r\n\r\n", Outcome::truncated, 56, 2},
+      {chunked + "zz\r\n", Outcome::truncated, 56, 0},
+      {"200 OK\r\nContent-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", Outcome::completed, 0,
+       0},
+      {"200 OK\r\nContent-Length: 2\r\n\r\nokay", Outcome::completed, 0, 2},
+      {"200 OK\r\nContent-Length: many\r\n\r\n", Outcome::truncated, 8, 0},
+      {"304 Not Modified\r\nContent-Length: 2\r\n\r\n", Outcome::completed, 0, 0},
+  }));
+  Exchange& exchange = begin({.holdable = GENERATE(false, true)});
+  await_request_end("\r\n\r\n");
+  const Work& work = answer(exchange, "HTTP/1.1 " + response);
+  CHECK(work.ending == ending);
+  CHECK(work.curl == curl);
+  CHECK(work.length == length);
+}
+
 TEST_CASE_METHOD(Http1, "a connection is kept only if the response allows it") {
   const auto [head, kept] = GENERATE(table<std::string, int>({
       {"HTTP/1.1 200 OK", 1},

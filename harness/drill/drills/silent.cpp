@@ -11,9 +11,7 @@ void steps(ServerDriver& server) {
   server.direct().hang_up();
 
   const Address& address = server.listener().address;
-  Connection connection(
-      life.loop, dial(address),
-      {.data = [](std::string_view) {}, .end = [&connection](Connection::End) { connection.close(); }});
+  Connection connection(life.loop, dial(address), {});
   const auto is_accepted = [&] {
     Sockets* sockets = life.instance().sockets();
     if (!sockets || address.is_unix() || !connection.flushed()) return false;
