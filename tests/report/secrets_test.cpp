@@ -221,10 +221,9 @@ TEST_CASE("secrets that overlap leave nothing between them") {
 
 TEST_CASE("no string of a run keeps a secret") {
   Run run = gate();
-  for (Result& result : run.scenarios) {
-    for_each_string(result, [](std::string& text, const auto&) { text += " hunter2hunter2"; });
-    result.scenario.platform = "process";
-  }
+  run.files = run.arguments = {"a"};
+  for_each_string(run, [](std::string& text, const auto&) { text += " hunter2hunter2"; });
+  for (Result& result : run.scenarios) result.scenario.platform = "process";
   JudgedDrill& history = run.scenarios[0].drills[0];
   history.tree[0].command = "node api.js --password hunter3hunter3";
   history.log = {{0s, "login hunter3hunter3"}, {0s, "token hunter2hu", true}};

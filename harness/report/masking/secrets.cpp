@@ -309,20 +309,20 @@ void Secrets::mask(Run& run) const {
     leave_out_large_or_binary_body(typed);
     if (!typed.data_file.empty()) option[1] = "@" + typed.data_file;
   }
-  run.arguments = all.mask_command(run.arguments);
-  run.files = all.mask_command(run.files);
-  run.folder = all.mask(run.folder);
-  for (Result& result : run.scenarios) {
-    Scenario scenario = std::exchange(result.scenario, {});
-    for_each_string(result, [&]<class Holder>(std::string& text, const Holder& holder) {
-      if constexpr (std::is_same_v<Holder, LogLine>)
-        text = all.mask(text, holder.cut);
-      else
-        text = all.mask(text);
-    });
-    all.mask(scenario);
-    result.scenario = std::move(scenario);
-  }
+
+  // The arguments and the scenarios have their own rules, so they are set aside while the rest is masked.
+  Words arguments = all.mask_command(std::exchange(run.arguments, {}));
+  std::vector<Scenario> scenarios(run.scenarios.size());
+  for (std::size_t i = 0; i < scenarios.size(); ++i) std::swap(scenarios[i], run.scenarios[i].scenario);
+  for_each_string(run, [&]<class Holder>(std::string& text, const Holder& holder) {
+    if constexpr (std::is_same_v<Holder, LogLine>)
+      text = all.mask(text, holder.cut);
+    else
+      text = all.mask(text);
+  });
+  run.arguments = std::move(arguments);
+  for (std::size_t i = 0; i < scenarios.size(); ++i)
+    all.mask(run.scenarios[i].scenario = std::move(scenarios[i]));
 }
 
 }  // namespace stopdrill
