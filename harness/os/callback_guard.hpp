@@ -5,8 +5,7 @@
 
 namespace stopdrill {
 
-/// Keeps an exception out of a C library: catches it in the callback, and throws it after the library
-/// returns.
+/// Keeps an exception out of a C library: catches it in the callback, and throws it when the library returns.
 class CallbackGuard {
  public:
   /// Returns false if `work` threw.

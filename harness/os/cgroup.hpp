@@ -13,4 +13,8 @@ std::string cgroups_of(int pid = 0);
 std::vector<std::string> cgroup_folders(const std::string& controller,
                                         const std::string& cgroups = cgroups_of());
 
+/// How many processors we can keep busy: those that our affinity allows, or the lowest CPU quota of these
+/// cgroups if that is less. A quota may be a fraction.
+double usable_processors(const std::vector<std::string>& cgroups = cgroup_folders("cpu"));
+
 }  // namespace stopdrill

@@ -39,8 +39,7 @@ std::size_t descriptor_limit();
 /// Raises that to the hard one.
 void raise_descriptor_limit();
 
-/// Grows the kernel's descriptor table now. Once there are threads, each doubling of it stalls for 10 ms or
-/// more.
+/// Grows the kernel's descriptor table now. Once there are threads, each doubling takes 10 ms or more.
 void reserve_descriptors(std::size_t count);
 
 }  // namespace stopdrill

@@ -27,7 +27,7 @@ class Loop {
   explicit Loop(const Cancel* cancel = nullptr);
   ~Loop();
 
-  /// Runs callbacks until `done` holds (true) or the deadline passes (false). `done` is asked after each
+  /// Runs callbacks until `done` holds (true) or the deadline passes (false). `done` is called after each
   /// burst of callbacks, and at least every `tick`. Throws Cancelled.
   bool until(const std::function<bool()>& done, Instant deadline = Instant::max(), Duration tick = 20ms);
   bool within(Duration span, const std::function<bool()>& done, Duration tick = 20ms) {
@@ -45,7 +45,7 @@ class Loop {
 };
 
 /// Calls back for as long as a descriptor is ready. It may be changed or destroyed from its own callback,
-/// and must go before the descriptor is closed.
+/// and must be destroyed before the descriptor is closed.
 class Watch {
  public:
   enum Events { none = 0, readable = 1, writable = 2 };

@@ -3,17 +3,13 @@
 #include <netinet/in.h>
 #include <poll.h>
 
+#include <cerrno>
 #include <random>
 
 #include "text/error.hpp"
 
 namespace stopdrill {
 namespace {
-
-bool bind_to(const Fd& socket, const Address& address) {
-  const auto raw = address.raw();
-  return ::bind(socket.get(), raw.get(), raw.size) == 0;
-}
 
 bool is_free(int port) {
   // One dual-stack bind covers both families; a machine without IPv6 refuses the socket.
@@ -28,6 +24,16 @@ bool is_free(int port) {
 
 Fd open_socket(int family) {
   return checked(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket");
+}
+
+bool bind_to(const Fd& socket, const Address& address) {
+  const auto raw = address.raw();
+  return ::bind(socket.get(), raw.get(), raw.size) == 0;
+}
+
+bool connect_to(const Fd& socket, const Address& address) {
+  const auto raw = address.raw();
+  return ::connect(socket.get(), raw.get(), raw.size) == 0;
 }
 
 bool limit_local_ports(int fd, int least, int most) {
@@ -45,8 +51,7 @@ Fd listen_on(const Address& address) {
 
 bool accepts_connections(const Address& address) {
   const Fd socket = open_socket(address.family);
-  const auto raw = address.raw();
-  if (::connect(socket.get(), raw.get(), raw.size) == 0) return true;
+  if (connect_to(socket, address)) return true;
   pollfd state{socket.get(), POLLOUT, 0};
   constexpr int milliseconds = 200;
   return errno == EINPROGRESS && ::poll(&state, 1, milliseconds) == 1 && state.revents == POLLOUT;
@@ -59,14 +64,21 @@ bool can_rebind(const Address& address) {
   return bind_to(socket, address) || errno != EADDRINUSE;
 }
 
+Address local_address(const Address& listener) {
+  if (!listener.is_wildcard()) return listener;
+  static const bool has_ipv6 = read_start("/proc/net/if_inet6").find(" lo\n") != std::string::npos;
+  if (listener.family == AF_INET6 && has_ipv6) return {AF_INET6, "::1", listener.port};
+  return {.port = listener.port};
+}
+
 Port::Port() {
   // Below the ephemeral range, so that no outgoing connection takes the port before the target does.
   std::uniform_int_distribution<int> choose(20000, 29999);
   std::random_device random;
   for (int tries = 0; tries < 1000; ++tries) {
     number_ = choose(random);
-    claim_ = open_socket(AF_UNIX);
-    if (bind_to(claim_, Address::unix_path("@stopdrill-port-" + std::to_string(number_))) && is_free(number_))
+    lock_ = open_socket(AF_UNIX);
+    if (bind_to(lock_, Address::unix_path("@stopdrill-port-" + std::to_string(number_))) && is_free(number_))
       return;
   }
   throw cannot_run("cannot find a free port between 20000 and 29999");

@@ -19,15 +19,15 @@ long number_in(const std::string& path) {
   return digit == std::string::npos ? 0 : std::stol(text.substr(digit));
 }
 
-struct Machine {
+struct MachineCounts {
   long threads = 0;
   long newest_pid = 0;
 };
 
 /// /proc/loadavg ends in `RUNNING/THREADS NEWEST_PID`.
-Machine look_at_machine() {
+MachineCounts read_machine_counts() {
   const std::string text = read_start("/proc/loadavg");
-  Machine machine;
+  MachineCounts machine;
   std::istringstream(text.substr(text.find('/') + 1)) >> machine.threads >> machine.newest_pid;
   return machine;
 }
@@ -38,7 +38,7 @@ ProcessLimit::ProcessLimit(long wanted) {
   const auto folders = cgroup_folders("pids");
   for (const std::string& folder : folders)
     if (const long limit = number_in(folder + "/pids.max"))
-      consider(limit, limit - number_in(folder + "/pids.current"), folder + "/pids.max");
+      keep_if_tightest(limit, limit - number_in(folder + "/pids.current"), folder + "/pids.max");
   if (!advice_.empty())
     for (const std::string& folder : folders) {
       // Where there is a local file, the other also counts refusals by the limits of our neighbours.
@@ -50,13 +50,13 @@ ProcessLimit::ProcessLimit(long wanted) {
   // The kernel does not apply it to root.
   if (::getuid() == 0 || ::getrlimit(RLIMIT_NPROC, &user) != 0 || user.rlim_cur >= LONG_MAX) return;
   user_limit_ = static_cast<long>(user.rlim_cur);
-  const Machine machine = look_at_machine();
+  const MachineCounts machine = read_machine_counts();
   user_count_ = machine.threads;
   counted_at_pid_ = machine.newest_pid;
-  consider(user_limit_, user_room(wanted), "ulimit -u");
+  keep_if_tightest(user_limit_, user_room(wanted), "ulimit -u");
 }
 
-void ProcessLimit::consider(long limit, long room, const std::string& source) {
+void ProcessLimit::keep_if_tightest(long limit, long room, const std::string& source) {
   if (room >= room_) return;
   room_ = std::max(room, 0L);
   advice_ = ". The limit is " + std::to_string(limit) + " processes and threads: raise " + source;
@@ -64,7 +64,7 @@ void ProcessLimit::consider(long limit, long room, const std::string& source) {
 
 long ProcessLimit::user_room(long wanted) {
   // Each new thread takes a pid, so the pids taken since the last count show whether another is needed.
-  const long newest_pid = look_at_machine().newest_pid;
+  const long newest_pid = read_machine_counts().newest_pid;
   const long started = newest_pid - counted_at_pid_;
   if (const long least = user_limit_ - user_count_ - started; started >= 0 && least >= wanted) return least;
   user_count_ = threads_of_user(::getuid());

@@ -9,7 +9,7 @@
 
 namespace stopdrill {
 
-/// The kernel refused us a process or a thread.
+/// The kernel refused to start a process or a thread for us.
 struct OutOfProcesses : Error {
   explicit OutOfProcesses(const std::string& what)
       : Error(Kind::cannot_run, "cannot " + what + ": no more processes can be started") {}
@@ -37,7 +37,7 @@ class ProcessLimit {
   void poll();
 
  private:
-  void consider(long limit, long room, const std::string& source);
+  void keep_if_tightest(long limit, long room, const std::string& source);
   long user_room(long wanted);
 
   long room_ = LONG_MAX;

@@ -1,15 +1,15 @@
 #include "os/processes.hpp"
 
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <csignal>
 #include <filesystem>
 #include <sstream>
-
-#include "os/fd.hpp"
 
 namespace stopdrill {
 namespace {
@@ -17,25 +17,18 @@ namespace fs = std::filesystem;
 
 std::string proc(int pid) { return "/proc/" + std::to_string(pid); }
 
-std::vector<fs::path> entries(const std::string& folder, std::error_code& error) {
-  std::vector<fs::path> found;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error))
-    found.push_back(entry->path());
-  return found;
-}
-
-std::vector<fs::path> threads_of(int pid) {
-  std::error_code gone;
-  return entries(proc(pid) + "/task", gone);
-}
-
-std::vector<int> all_processes() {
-  std::error_code hidden;
+/// The entries of a folder that are numbers: the ids of processes or threads.
+std::vector<int> numbers_in(const std::string& folder) {
   std::vector<int> found;
-  for (const fs::path& entry : entries("/proc", hidden))
-    if (const int pid = std::atoi(entry.filename().c_str())) found.push_back(pid);
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+    if (const std::string name = entry->path().filename(); std::isdigit(name[0]))
+      found.push_back(std::stoi(name));
   return found;
+}
+
+std::string thread_file(int pid, int thread, const char* name) {
+  return read_start(proc(pid) + "/task/" + std::to_string(thread) + "/" + name);
 }
 
 /// A field of the stat file, counted from 1 after the name, which may itself hold spaces and brackets.
@@ -54,7 +47,7 @@ Duration time_on(clockid_t clock) {
 }
 
 /// The rest of the line that starts with `name` in a status file.
-std::string field(const std::string& status, const std::string& name) {
+std::string status_field(const std::string& status, const std::string& name) {
   const auto at = status.find("\n" + name + ":\t");
   if (at == std::string::npos) return "";
   const auto begin = at + name.size() + 3;
@@ -63,16 +56,18 @@ std::string field(const std::string& status, const std::string& name) {
 
 }  // namespace
 
+std::vector<int> threads_of(int pid) { return numbers_in(proc(pid) + "/task"); }
+
 std::vector<int> children_by_scan(int pid) {
-  std::vector<int> found = all_processes();
+  std::vector<int> found = numbers_in("/proc");
   std::erase_if(found, [parent = std::to_string(pid)](int other) {
-    return field(read_start(proc(other) + "/status"), "PPid") != parent;
+    return status_field(read_start(proc(other) + "/status"), "PPid") != parent;
   });
   return found;
 }
 
 std::vector<int> members_of_session(int session) {
-  std::vector<int> found = all_processes();
+  std::vector<int> found = numbers_in("/proc");
   std::erase_if(found, [id = std::to_string(session)](int pid) {
     return stat_field(pid, 4) != id || status_of(pid).state == 'Z';
   });
@@ -81,7 +76,7 @@ std::vector<int> members_of_session(int session) {
 
 long threads_of_user(unsigned uid) {
   long count = 0;
-  for (const int pid : all_processes()) {
+  for (const int pid : numbers_in("/proc")) {
     struct stat folder {};
     // The folder has two links of its own, and one for each thread.
     if (::stat((proc(pid) + "/task").c_str(), &folder) == 0 && folder.st_uid == uid)
@@ -96,8 +91,8 @@ std::vector<int> children_of(int pid) {
       ::access(("/proc/self/task/" + std::to_string(::getpid()) + "/children").c_str(), R_OK) == 0;
   if (!listed) return children_by_scan(pid);
   std::vector<int> found;
-  for (const auto& thread : threads_of(pid)) {
-    std::istringstream list(read_start(thread / "children"));
+  for (const int thread : threads_of(pid)) {
+    std::istringstream list(thread_file(pid, thread, "children"));
     for (int child = 0; list >> child;) found.push_back(child);
   }
   return found;
@@ -112,21 +107,21 @@ std::vector<int> descendants_of(int pid) {
 
 ProcessStatus status_of(int pid) {
   const std::string text = read_start(proc(pid) + "/status");
-  const std::string state = field(text, "State");
+  const std::string state = status_field(text, "State");
   if (state.empty()) return {};
   // gVisor shows no masks, and then nothing proves that a signal is not handled.
   const auto mask = [&](const char* name) {
-    const std::string digits = field(text, name);
+    const std::string digits = status_field(text, name);
     return digits.empty() ? ~0ULL : std::strtoull(digits.c_str(), nullptr, 16);
   };
-  const std::string pids = field(text, "NSpid");
+  const std::string pids = status_field(text, "NSpid");
   return {state[0], pids.empty() ? pid : std::stoi(pids.substr(pids.rfind('\t') + 1)), mask("SigCgt"),
           mask("SigBlk")};
 }
 
 bool is_busy(int pid) {
-  return std::ranges::any_of(threads_of(pid), [](const fs::path& thread) {
-    const std::string state = field(read_start(thread / "status"), "State");
+  return std::ranges::any_of(threads_of(pid), [pid](int thread) {
+    const std::string state = status_field(thread_file(pid, thread, "status"), "State");
     return state.starts_with('R') || state.starts_with('D');
   });
 }
@@ -148,12 +143,12 @@ std::optional<std::set<std::uint64_t>> sockets_of(const std::vector<int>& pids) 
   constexpr std::string_view prefix = "socket:[";
   std::set<std::uint64_t> inodes;
   for (const int pid : pids) {
-    std::error_code error;
-    const auto descriptors = entries(proc(pid) + "/fd", error);
-    if (error == std::errc::permission_denied && status_of(pid).state != 'Z') return std::nullopt;
-    for (const auto& descriptor : descriptors)
-      if (const std::string link = fs::read_symlink(descriptor, error); link.starts_with(prefix))
+    std::error_code error, unreadable;
+    for (fs::directory_iterator entry(proc(pid) + "/fd", error), end; !error && entry != end;
+         entry.increment(error))
+      if (const std::string link = fs::read_symlink(*entry, unreadable); link.starts_with(prefix))
         inodes.insert(std::stoull(link.substr(prefix.size())));
+    if (error == std::errc::permission_denied && status_of(pid).state != 'Z') return std::nullopt;
   }
   return inodes;
 }
@@ -162,12 +157,17 @@ void kill_descendants() {
   // The children of each one killed become ours, so the next round finds them.
   for (;;) {
     int killed = 0;
-    const auto children = children_of(::getpid());
-    for (const int child : children) killed += ::kill(child, SIGKILL) == 0;
+    for (const int child : children_of(::getpid())) killed += ::kill(child, SIGKILL) == 0;
     if (::waitpid(-1, nullptr, killed ? 0 : WNOHANG) <= 0) return;
     while (::waitpid(-1, nullptr, WNOHANG) > 0) {
     }
   }
+}
+
+ProcessHandle::ProcessHandle(int pid) : fd_(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))) {}
+
+bool ProcessHandle::signal(int number) const {
+  return ::syscall(SYS_pidfd_send_signal, fd_.get(), number, nullptr, 0) == 0 || errno == ESRCH;
 }
 
 }  // namespace stopdrill

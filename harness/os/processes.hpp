@@ -6,16 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "os/fd.hpp"
 #include "text/duration.hpp"
 
-// Processes as /proc shows them. One that has gone reads as empty.
+// Processes as /proc shows them. For a process that has ended, the results are empty.
 namespace stopdrill {
 
+std::vector<int> threads_of(int pid);
 std::vector<int> children_of(int pid);
-/// The same from a look at every process. `children_of` uses it on a kernel that keeps no lists of children.
+/// The same, by reading every process. `children_of` uses it on a kernel that keeps no lists of children.
 std::vector<int> children_by_scan(int pid);
 
-/// The living processes of a session, from a look at every process.
+/// The living processes of a session, found by reading every process.
 std::vector<int> members_of_session(int session);
 
 /// How many threads a user has, in the processes that we can see.
@@ -53,5 +55,24 @@ std::optional<std::set<std::uint64_t>> sockets_of(const std::vector<int>& pids);
 
 /// Kills and reaps every descendant of this process, which must be a single-threaded subreaper.
 void kill_descendants();
+
+/// A pidfd. It always refers to the same process, even when another has taken its pid.
+class ProcessHandle {
+ public:
+  ProcessHandle() = default;
+  /// Empty if the process has gone, or the kernel is older than 5.3.
+  explicit ProcessHandle(int pid);
+  explicit operator bool() const { return static_cast<bool>(fd_); }
+
+  /// Becomes readable when the process ends.
+  int descriptor() const { return fd_.get(); }
+
+  /// False, with errno set, if the signal is not allowed; signal 0 only tests that. A process that has
+  /// ended is not a failure.
+  bool signal(int number) const;
+
+ private:
+  Fd fd_;
+};
 
 }  // namespace stopdrill

@@ -6,8 +6,6 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
-#include <tuple>
-
 #include "os/port.hpp"
 
 namespace stopdrill {
@@ -20,17 +18,14 @@ bool Socket::is_bound_to(std::string_view path) const {
 
 void Sockets::clear_time_wait(int port) {
   refresh();
-  for (const Socket& remnant : remains(port)) {
-    if (!remnant.local.is_loopback()) continue;
-    // It answers a SYN from its old peer with a stale ACK, and the reset that this provokes ends it (RFC
-    // 1337).
-    const Fd peer = open_socket(remnant.local.family);
-    const auto from = Address{remnant.local.family, remnant.local.host, remnant.peer_port}.raw();
-    const auto to = remnant.local.raw();
-    // Unlike a range of one, `bind` fails if any other connection uses that port.
-    if (limit_local_ports(peer.get(), remnant.peer_port, remnant.peer_port) ||
-        ::bind(peer.get(), from.get(), from.size) == 0)
-      std::ignore = ::connect(peer.get(), to.get(), to.size);
+  for (const Socket& old : in_time_wait(port)) {
+    if (!old.local.is_loopback()) continue;
+    // It answers a SYN from its old peer with a stale ACK. The reset that follows ends it (RFC 1337).
+    const Fd peer = open_socket(old.local.family);
+    // Unlike a range of one port, `bind` fails if any other connection uses that port.
+    if (limit_local_ports(peer.get(), old.peer_port, old.peer_port) ||
+        bind_to(peer, {old.local.family, old.local.host, old.peer_port}))
+      connect_to(peer, old.local);
   }
 }
 
@@ -44,15 +39,16 @@ bool Sockets::has_read(int fd, const Address& server) {
     return outstanding == 0 && ::poll(&state, 1, 0) == 0;
   }
 
-  const auto far = connection(server, Address::near_end(fd));
-  if (!far || !far->consumed()) return false;
+  const auto server_end = connection(server, Address::near_end(fd));
+  if (!server_end || !server_end->consumed()) return false;
   if (outstanding == 0) return true;
 
   // The acknowledgement may be delayed by 40 ms, so compare the counts instead.
   tcp_info info{};
   socklen_t size = sizeof info;
   ::getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size);
-  return info.tcpi_notsent_bytes == 0 && far->received == info.tcpi_bytes_sent - info.tcpi_bytes_retrans;
+  return info.tcpi_notsent_bytes == 0 &&
+         server_end->received == info.tcpi_bytes_sent - info.tcpi_bytes_retrans;
 }
 
 }  // namespace stopdrill

@@ -16,8 +16,8 @@ struct Socket {
   std::uint64_t inode = 0;  ///< 0 while a connection waits in the backlog.
   std::uint32_t unread = 0;
   std::uint32_t unsent = 0;
-  std::optional<std::uint64_t> received;  ///< Bytes ever; not every source tells.
-  std::optional<std::uint32_t> segments;  ///< That held them.
+  std::optional<std::uint64_t> received;  ///< Bytes since it was opened. /proc does not show this.
+  std::optional<std::uint32_t> segments;  ///< The TCP segments that carried those bytes.
 
   /// Whether its owner has been sent something and has read it all.
   bool consumed() const { return inode != 0 && unread == 0 && received != 0U; }
@@ -37,7 +37,7 @@ class Sockets {
   /// Whether this kernel shows its listeners, and what each connection has yet to read. gVisor does not.
   static bool give_evidence();
 
-  /// Begins a new look: until then, answers may come from a snapshot.
+  /// Drops any snapshot, so that the next answers are current.
   virtual void refresh() {}
 
   /// TCP and Unix.
@@ -49,12 +49,12 @@ class Sockets {
   /// The server's end of one open TCP connection.
   virtual std::optional<Socket> connection(const Address& server, const Address& client) = 0;
 
-  /// The ends in TIME_WAIT on a local port.
-  virtual std::vector<Socket> remains(int port) = 0;
+  /// `port` is the local one.
+  virtual std::vector<Socket> in_time_wait(int port) = 0;
 
   /// Whether the server has read all that was written to `fd`, our connection to it.
   bool has_read(int fd, const Address& server);
-  /// Clears what loopback connections have left on a port whose listener has gone. For a minute that would
+  /// Ends the loopback connections in TIME_WAIT on a port whose listener has gone. For a minute they would
   /// keep a server without SO_REUSEADDR from binding it again.
   void clear_time_wait(int port);
 

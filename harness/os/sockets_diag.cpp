@@ -83,8 +83,8 @@ class DiagSockets : public Sockets {
   /// A kernel may have the netlink family but not its TCP or Unix module.
   bool works() {
     const auto ignore = [](std::string_view) {};
-    return try_ask(tcp_request(AF_INET, listen_state), true, ignore) == 0 &&
-           try_ask(unix_request(listen_state), true, ignore) == 0;
+    return try_query(tcp_request(AF_INET, listen_state), true, ignore) == 0 &&
+           try_query(unix_request(listen_state), true, ignore) == 0;
   }
 
   std::vector<Socket> listeners() override {
@@ -111,7 +111,7 @@ class DiagSockets : public Sockets {
     return lookup(server, client, established);
   }
 
-  std::vector<Socket> remains(int port) override { return tcp_dump(time_wait, port); }
+  std::vector<Socket> in_time_wait(int port) override { return tcp_dump(time_wait, port); }
 
  private:
   static inet_diag_req_v2 tcp_request(int family, unsigned state) {
@@ -135,7 +135,7 @@ class DiagSockets : public Sockets {
     set_ip(request.id.idiag_src, server);
     set_ip(request.id.idiag_dst, client);
     std::optional<Socket> found;
-    ask(request, false, [&](std::string_view message) {
+    query(request, false, [&](std::string_view message) {
       // An unknown connection is answered with its listener, so the state must be checked.
       if (load<inet_diag_msg>(message).idiag_state == state) found = tcp_socket(message);
     });
@@ -148,14 +148,14 @@ class DiagSockets : public Sockets {
     for (const int family : {AF_INET, AF_INET6}) {
       auto request = tcp_request(family, state);
       request.id.idiag_sport = htons(static_cast<std::uint16_t>(port));
-      ask(request, true, [&](std::string_view message) { found.push_back(tcp_socket(message)); });
+      query(request, true, [&](std::string_view message) { found.push_back(tcp_socket(message)); });
     }
     return found;
   }
 
   std::vector<Socket> unix_dump(unsigned state, const std::string& path) {
     std::vector<Socket> found;
-    ask(unix_request(state), true, [&](std::string_view message) {
+    query(unix_request(state), true, [&](std::string_view message) {
       if (load<unix_diag_msg>(message).udiag_type != SOCK_STREAM) return;
       if (Socket socket = unix_socket(message); path.empty() || socket.is_bound_to(path))
         found.push_back(std::move(socket));
@@ -165,16 +165,16 @@ class DiagSockets : public Sockets {
 
   using Each = std::function<void(std::string_view)>;
 
-  /// A question that fails must not read as "no such socket", which is ENOENT.
+  /// A query that fails must not be taken for "no such socket", which is ENOENT.
   template <class Request>
-  void ask(const Request& request, bool dump, const Each& each) {
-    errno = try_ask(request, dump, each);
+  void query(const Request& request, bool dump, const Each& each) {
+    errno = try_query(request, dump, each);
     if (errno != 0 && errno != ENOENT) fail_to("read the kernel's socket table");
   }
 
-  /// Gives an errno, or 0.
+  /// Returns an errno, or 0.
   template <class Request>
-  int try_ask(const Request& request, bool dump, const Each& each) {
+  int try_query(const Request& request, bool dump, const Each& each) {
     const struct {
       nlmsghdr head;
       Request request;
@@ -202,9 +202,9 @@ class DiagSockets : public Sockets {
 
 Fd open_netlink() { return Fd(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG)); }
 
-/// A netlink socket stays in the namespace where it was made, so only a passing thread need enter it.
-/// Without that thread or the right to enter, there is no socket.
-Fd open_netlink_beside(int pid) {
+/// A netlink socket stays in the namespace where it was made, so a short-lived thread enters that.
+/// The result is empty if that thread cannot start, or may not enter.
+Fd open_netlink_in_namespace_of(int pid) {
   Fd netlink;
   try_thread([&] {
     const Fd space(::open(("/proc/" + std::to_string(pid) + "/ns/net").c_str(), O_RDONLY | O_CLOEXEC));
@@ -222,7 +222,7 @@ bool has_sock_diag() {
 
 std::unique_ptr<Sockets> Sockets::of(int pid) {
   if (!has_sock_diag()) return from_proc(pid);
-  Fd netlink = pid ? open_netlink_beside(pid) : open_netlink();
+  Fd netlink = pid ? open_netlink_in_namespace_of(pid) : open_netlink();
   if (!netlink) return from_proc(pid);
   return std::make_unique<DiagSockets>(std::move(netlink));
 }

@@ -7,9 +7,7 @@
 #include <cstdio>
 #include <map>
 #include <sstream>
-#include <tuple>
 
-#include "os/fd.hpp"
 #include "os/port.hpp"
 #include "os/sockets.hpp"
 #include "text/error.hpp"
@@ -51,8 +49,8 @@ class ProcSockets : public Sockets {
     return found == table().connections.end() ? std::nullopt : std::optional(found->second);
   }
 
-  std::vector<Socket> remains(int port) override {
-    auto found = table().remains;
+  std::vector<Socket> in_time_wait(int port) override {
+    auto found = table().in_time_wait;
     std::erase_if(found, [&](const Socket& socket) { return socket.local.port != port; });
     return found;
   }
@@ -60,7 +58,7 @@ class ProcSockets : public Sockets {
  private:
   struct Table {
     std::vector<Socket> listeners;
-    std::vector<Socket> remains;
+    std::vector<Socket> in_time_wait;
     std::map<std::pair<int, int>, Socket> connections;
   };
 
@@ -88,7 +86,7 @@ class ProcSockets : public Sockets {
       socket.local = ip_address(family, words.data(), static_cast<int>(port));
       socket.peer_port = static_cast<int>(peer_port);
       if (state == 0x0A) table_->listeners.push_back(socket);
-      if (state == 0x06) table_->remains.push_back(socket);
+      if (state == 0x06) table_->in_time_wait.push_back(socket);
       if (state == 0x01) table_->connections.emplace(std::pair(socket.local.port, socket.peer_port), socket);
     }
   }
@@ -122,8 +120,7 @@ bool Sockets::proc_gives_evidence() {
     pollfd state{socket.get(), event, 0};
     if (::poll(&state, 1, 10'000) != 1) fail_to("connect over the loopback interface");
   };
-  const auto raw = server.raw();
-  std::ignore = ::connect(client.get(), raw.get(), raw.size);
+  connect_to(client, server);
   await(listener, POLLIN);
   const Fd accepted =
       checked(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept a connection");
@@ -132,7 +129,7 @@ bool Sockets::proc_gives_evidence() {
   await(accepted, POLLIN);
 
   // A table that changes while it is read may skip a line.
-  for (int look = 0; look < 3; ++look) {
+  for (int attempt = 0; attempt < 3; ++attempt) {
     const auto sockets = from_proc(0);
     const auto seen = sockets->connection(server, Address::near_end(client.get()));
     if (sockets->listening(server) && seen && seen->unread == 1) return true;

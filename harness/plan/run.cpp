@@ -8,7 +8,7 @@
 #include <deque>
 
 #include "judge/judge.hpp"
-#include "os/processors.hpp"
+#include "os/cgroup.hpp"
 #include "os/thread.hpp"
 #include "plan/scenario_runner.hpp"
 #include "target/engine.hpp"

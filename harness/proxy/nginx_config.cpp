@@ -1,9 +1,8 @@
 #include "proxy/nginx_config.hpp"
 
-#include "history/history.hpp"
-
 #include <fmt/format.h>
 
+#include "history/history.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {

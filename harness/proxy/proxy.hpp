@@ -21,7 +21,7 @@ class Proxy {
   static std::unique_ptr<Proxy> start(Setup setup);
   virtual ~Proxy() = default;
 
-  /// Gives the address to send to.
+  /// Waits until it is ready, and gives the address to send to.
   virtual Address await_ready() = 0;
   /// Whether it has passed on all that it was sent.
   virtual bool is_idle() = 0;

@@ -8,7 +8,7 @@ namespace stopdrill {
 /// Tells the user what a drill is waiting for, such as "the target to exit".
 using Waiting = std::function<void(const std::string&)>;
 
-/// Stops one instance as production would. It records when the stop began, was delivered, was forced and ended.
+/// Stops one instance as production would, and records the hook, the signals, the kill and the exit.
 class Supervisor {
  public:
   struct Setup {
@@ -32,12 +32,12 @@ class Supervisor {
   };
   /// Runs the pre-stop hook, if there is one.
   virtual void run_hook(const HookOptions& options) = 0;
-  /// Sends the drill's signal to whom the platform sends it.
+  /// Sends the drill's signal to the processes that the platform would send it to.
   virtual void signal() = 0;
 
   struct ExitOptions {
-    std::vector<SignalStep> schedule;       ///< In place of the scenario's. Its first signal has been sent.
-    std::function<int()> count_connections;  ///< Ours that have no request on them. Asked just before a kill.
+    std::vector<SignalStep> schedule;        ///< In place of the scenario's. Its first signal has been sent.
+    std::function<int()> count_connections;  ///< Our idle ones. Called just before a kill.
   };
   /// Sends the rest of the schedule, kills at the end of the grace period, and looks for orphans.
   virtual void await_exit(const ExitOptions& options) = 0;

@@ -1,5 +1,3 @@
-#include "target/child.hpp"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -8,14 +6,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
 #include <sstream>
 
-#include "os/port.hpp"
 #include "os/process_limit.hpp"
 #include "os/processes.hpp"
+#include "target/instance.hpp"
 #include "target/keeper.hpp"
 #include "text/error.hpp"
 
@@ -69,6 +68,142 @@ Fd command_file(const Program& program) {
   return file;
 }
 
+class Child : public Instance {
+ public:
+  explicit Child(const Setup& setup) : Instance(setup), cwd_(setup.program.cwd) {
+    const std::string what = "start " + setup.program.command.at(0);
+    // With no socket table to look in, only this keeps us from testing another program on that port.
+    if (const Address address{.port = port_};
+        port_ && !Sockets::give_evidence() && accepts_connections(address))
+      throw cannot_run("another process already listens on " + address.text() +
+                       ": stop it, or choose another --port");
+    {
+      std::array<int, 2> ends{};
+      if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to(what);
+      output_ = Fd(ends[0]);
+      const Fd their_output(ends[1]);
+      ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+      if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to(what);
+      channel_ = Fd(ends[0]);
+      const Fd their_channel(ends[1]);
+      setup.guardian.start_keeper(command_file(setup.program).get(), their_output.get(), their_channel.get());
+    }
+
+    // If the guardian cannot fork a keeper, the socket closes with no message.
+    KeeperMessage message{.value = EAGAIN};
+    ::recv(channel_.get(), &message, sizeof message, 0);
+    if (message.kind != KeeperMessage::started) {
+      if (message.value == EAGAIN) throw OutOfProcesses(what);
+      errno = message.value;
+      fail_to(what + (message.value == ENOENT
+                          ? " (the interpreter on its #! line is missing, or that line ends in CR)"
+                          : ""));
+    }
+    pid_ = message.value;
+    keeper_ = message.keeper;
+    keeper_adopts_orphans_ = message.subreaper;
+    channel_watch_.emplace(setup.loop, channel_.get(), Watch::readable, [this](auto) { read_message(); });
+    output_watch_.emplace(setup.loop, output_.get(), Watch::readable, [this](auto) { read_output(); });
+  }
+
+  ~Child() override {
+    ::shutdown(channel_.get(), SHUT_WR);
+    // Its ports and files are free only once the keeper has finished.
+    pollfd channel{channel_.get(), POLLIN, 0};
+    KeeperMessage message;
+    while (!gone_ && message.kind != KeeperMessage::finished)
+      if (::poll(&channel, 1, -1) <= 0 || ::recv(channel_.get(), &message, sizeof message, 0) <= 0) break;
+  }
+
+  void signal(Signal signal, Reach reach) override {
+    if (reach == Reach::tree)
+      for (const int pid : pids()) send(pid, signal);
+    else if (!ending_)
+      send(pid_, signal);
+  }
+
+  std::vector<int> pids() override {
+    if (gone_) return {};
+    auto found = descendants_of(keeper_);
+    if (!keeper_adopts_orphans_)
+      for (const int pid : members_of_session(pid_))
+        if (!std::ranges::count(found, pid)) found.push_back(pid);
+    std::stable_partition(found.begin(), found.end(), [&](int pid) { return pid == pid_; });
+    return found;
+  }
+
+  Sockets* sockets() override {
+    if (!sockets_ && Sockets::give_evidence()) sockets_ = Sockets::of();
+    return sockets_.get();
+  }
+
+  Address reach(const Address& listener) override {
+    if (!listener.is_unix()) return local_address(listener);
+    if (listener.host.starts_with('@')) return listener;
+    return Address::unix_path(fs::absolute(fs::path(cwd_) / listener.host).lexically_normal());
+  }
+
+  void read_log() override {
+    // Only what is there now, since the writer may never stop.
+    int waiting = 0;
+    ::ioctl(output_.get(), FIONREAD, &waiting);
+    for (std::size_t taken = 0, size = 1; size > 0 && std::cmp_less(taken, waiting); taken += size)
+      size = read_output();
+  }
+
+ private:
+  void read_message() {
+    KeeperMessage message;
+    const ssize_t size = ::recv(channel_.get(), &message, sizeof message, MSG_DONTWAIT);
+    if (size < 0) return;
+    read_log();
+    if (size == 0) {
+      // The keeper did not finish, and the child dies with its keeper. That is not the child's fault.
+      channel_watch_.reset();
+      throw cannot_run(
+          "something killed drill-keeper, the process with which stopdrill watches a program. Look for a "
+          "shortage of memory, or a script that kills its parent",
+          log_.tail());
+    }
+    if (message.kind == KeeperMessage::finished) {
+      gone_ = message.at;
+      channel_watch_.reset();
+      log_.end();
+    } else if (WIFEXITED(message.value)) {
+      ending_ = {message.at, {.code = WEXITSTATUS(message.value)}};
+    } else {
+      ending_ = {message.at, {.signal = Signal{WTERMSIG(message.value)}}};
+    }
+  }
+
+  std::size_t read_output() {
+    // A small piece at a time: a flood of short lines must not keep the loop from the traffic.
+    std::array<char, 4096> buffer;
+    const ssize_t size = ::read(output_.get(), buffer.data(), buffer.size());
+    if (size == 0) output_watch_.reset();
+    if (size <= 0) return 0;
+    log_.add({buffer.data(), static_cast<std::size_t>(size)});
+    return static_cast<std::size_t>(size);
+  }
+
+  void send(int pid, Signal signal) {
+    if (::kill(pid, static_cast<int>(signal)) == 0 || errno == ESRCH || status_of(pid).state == 'Z') return;
+    throw cannot_run("stopdrill is not allowed to send SIG" + name_of(signal) + " to `" + command_of(pid) +
+                         "`. If that runs as another user, run stopdrill as that user",
+                     log_.tail());
+  }
+
+  std::string cwd_;
+  int pid_ = 0;
+  int keeper_ = 0;
+  bool keeper_adopts_orphans_ = true;
+  Fd channel_;  ///< The socket to its keeper.
+  Fd output_;
+  std::optional<Watch> channel_watch_;
+  std::optional<Watch> output_watch_;
+  std::unique_ptr<Sockets> sockets_;
+};
+
 }  // namespace
 
 std::string find_program(const std::string& name, const std::string& search_path, const std::string& cwd) {
@@ -84,149 +219,6 @@ std::string find_program(const std::string& name, const std::string& search_path
   return "";
 }
 
-std::vector<Socket> held_by(const std::vector<int>& pids, std::vector<Socket> listeners, int port) {
-  const auto inodes = sockets_of(pids);
-  std::erase_if(listeners, [&](const Socket& socket) {
-    return inodes ? !inodes->contains(socket.inode) : socket.local.port != port;
-  });
-  return listeners;
-}
-
-Address local_address(const Address& listener) {
-  if (!listener.is_wildcard()) return listener;
-  static const bool has_ipv6 = read_start("/proc/net/if_inet6").find(" lo\n") != std::string::npos;
-  if (listener.family == AF_INET6 && has_ipv6) return {AF_INET6, "::1", listener.port};
-  return {.port = listener.port};
-}
-
-Child::Child(Loop& loop, const Guardian& guardian, const Program& program, Log::Reader reader) : Instance(program, std::move(reader)), cwd_(program.cwd) {
-  const std::string what = "start " + program.command.at(0);
-  // With no socket table to look in, only this keeps us from testing a stranger on that port.
-  if (const Address address{.port = port_};
-      port_ && !Sockets::give_evidence() && accepts_connections(address))
-    throw cannot_run("another process already listens on " + address.text() +
-                     ": stop it, or choose another --port");
-  {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to(what);
-    output_ = Fd(ends[0]);
-    const Fd their_output(ends[1]);
-    ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to(what);
-    line_ = Fd(ends[0]);
-    const Fd their_line(ends[1]);
-    guardian.start_keeper(command_file(program).get(), their_output.get(), their_line.get());
-  }
-
-  // If the guardian cannot fork a keeper, the line closes with no note.
-  KeeperNote note{.value = EAGAIN};
-  ::recv(line_.get(), &note, sizeof note, 0);
-  if (note.kind != KeeperNote::started) {
-    if (note.value == EAGAIN) throw OutOfProcesses(what);
-    errno = note.value;
-    fail_to(what + (note.value == ENOENT
-                        ? " (the interpreter on its #! line is missing, or that line ends in CR)"
-                        : ""));
-  }
-  pid_ = note.value;
-  keeper_ = note.keeper;
-  keeper_adopts_orphans_ = note.subreaper;
-  line_watch_.emplace(loop, line_.get(), Watch::readable, [this](auto) { read_note(); });
-  output_watch_.emplace(loop, output_.get(), Watch::readable, [this](auto) { read_output(); });
-}
-
-Child::~Child() {
-  ::shutdown(line_.get(), SHUT_WR);
-  // Its ports and files are free only once the keeper has finished.
-  pollfd line{line_.get(), POLLIN, 0};
-  KeeperNote note;
-  while (!gone_ && note.kind != KeeperNote::finished)
-    if (::poll(&line, 1, -1) <= 0 || ::recv(line_.get(), &note, sizeof note, 0) <= 0) break;
-}
-
-void Child::read_note() {
-  KeeperNote note;
-  const ssize_t size = ::recv(line_.get(), &note, sizeof note, MSG_DONTWAIT);
-  if (size < 0) return;
-  read_log();
-  if (size == 0) {
-    // The keeper did not finish, and the child dies with its keeper. That is not the child's fault.
-    line_watch_.reset();
-    throw cannot_run(
-        "something killed drill-keeper, the process with which stopdrill watches a program. Look for a "
-        "shortage of memory, or a script that kills its parent",
-        log_.tail());
-  }
-  if (note.kind == KeeperNote::finished) {
-    gone_ = note.at;
-    line_watch_.reset();
-    log_.end();
-  } else if (WIFEXITED(note.value)) {
-    ending_ = {note.at, {.code = WEXITSTATUS(note.value)}};
-  } else {
-    ending_ = {note.at, {.signal = Signal{WTERMSIG(note.value)}}};
-  }
-}
-
-std::size_t Child::read_output() {
-  // A small piece at a time: a flood of short lines must not keep the loop from the traffic.
-  std::array<char, 4096> buffer;
-  const ssize_t size = ::read(output_.get(), buffer.data(), buffer.size());
-  if (size == 0) output_watch_.reset();
-  if (size <= 0) return 0;
-  log_.add({buffer.data(), static_cast<std::size_t>(size)});
-  return static_cast<std::size_t>(size);
-}
-
-void Child::read_log() {
-  // Only what is there now, since the writer may never stop.
-  int waiting = 0;
-  ::ioctl(output_.get(), FIONREAD, &waiting);
-  for (std::size_t taken = 0, size = 1; size > 0 && std::cmp_less(taken, waiting); taken += size)
-    size = read_output();
-}
-
-void Child::signal(Signal signal, Reach reach) {
-  if (reach == Reach::tree)
-    for (const int pid : pids()) send(pid, signal);
-  else if (!ending_)
-    send(pid_, signal);
-}
-
-void Child::send(int pid, Signal signal) {
-  if (::kill(pid, static_cast<int>(signal)) == 0 || errno == ESRCH || status_of(pid).state == 'Z') return;
-  throw cannot_run("stopdrill is not allowed to send SIG" + name_of(signal) + " to `" + command_of(pid) +
-                       "`. If that runs as another user, run stopdrill as that user",
-                   log_.tail());
-}
-
-std::vector<int> Child::pids() {
-  if (gone_) return {};
-  auto found = descendants_of(keeper_);
-  if (!keeper_adopts_orphans_)
-    for (const int pid : members_of_session(pid_))
-      if (!std::ranges::count(found, pid)) found.push_back(pid);
-  std::stable_partition(found.begin(), found.end(), [&](int pid) { return pid == pid_; });
-  return found;
-}
-
-Sockets* Child::sockets() {
-  if (!sockets_ && Sockets::give_evidence()) sockets_ = Sockets::of();
-  return sockets_.get();
-}
-
-std::vector<Socket> Child::listeners() {
-  if (!sockets()) return {};
-  auto all = sockets()->listeners();
-  return held_by(pids(), std::move(all), port_);
-}
-
-bool Child::accepts(const Address& listener) { return accepts_connections(reach(listener)); }
-
-Address Child::reach(const Address& listener) {
-  if (!listener.is_unix()) return local_address(listener);
-  if (listener.host.starts_with('@')) return listener;
-  return Address::unix_path(fs::absolute(fs::path(cwd_) / listener.host).lexically_normal());
-}
+std::unique_ptr<Instance> start_child(const Instance::Setup& setup) { return std::make_unique<Child>(setup); }
 
 }  // namespace stopdrill

@@ -5,8 +5,6 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <set>
-#include <thread>
 
 #include "os/fd.hpp"
 #include "text/error.hpp"
@@ -16,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-std::string variable(const char* name, const std::string& otherwise = "") {
+std::string environment_variable(const char* name, const std::string& otherwise = "") {
   const char* value = std::getenv(name);
   return value && *value ? value : otherwise;
 }
@@ -26,27 +24,29 @@ json object_in(const std::string& text) {
   return value.is_object() ? value : json::object();
 }
 
-std::atomic<Instant> last_moment = Instant::max();
+std::atomic<Instant> give_up_time = Instant::max();
 
 /// libcurl calls the progress function at least once a second, also while nothing arrives.
-CURLcode perform(Easy& easy, std::chrono::seconds patience) {
+CURLcode perform(Easy& easy, std::chrono::seconds timeout) {
   const curl_xferinfo_callback progress = [](void*, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    return static_cast<int>(Clock::now() >= last_moment.load());
+    return static_cast<int>(Clock::now() >= give_up_time.load());
   };
   easy.set(CURLOPT_XFERINFOFUNCTION, progress);
   easy.set(CURLOPT_NOPROGRESS, 0L);
-  easy.set(CURLOPT_TIMEOUT, static_cast<long>(patience.count()));
+  easy.set(CURLOPT_TIMEOUT, static_cast<long>(timeout.count()));
   return easy.perform();
 }
 
 /// The address and the certificates' folder, found in the order that the docker command uses.
 std::pair<std::string, std::string> find_engine() {
-  const fs::path config = variable("DOCKER_CONFIG", variable("HOME") + "/.docker");
-  if (const auto host = variable("DOCKER_HOST"); !host.empty())
-    return {host, variable("DOCKER_TLS_VERIFY").empty() ? "" : variable("DOCKER_CERT_PATH", config)};
+  const fs::path config = environment_variable("DOCKER_CONFIG", environment_variable("HOME") + "/.docker");
+  if (const auto host = environment_variable("DOCKER_HOST"); !host.empty())
+    return {host, environment_variable("DOCKER_TLS_VERIFY").empty()
+                      ? ""
+                      : environment_variable("DOCKER_CERT_PATH", config)};
 
-  const auto context =
-      variable("DOCKER_CONTEXT", object_in(read_start(config / "config.json")).value("currentContext", ""));
+  const auto context = environment_variable(
+      "DOCKER_CONTEXT", object_in(read_start(config / "config.json")).value("currentContext", ""));
   if (context.empty() || context == "default") return {"unix:///var/run/docker.sock", ""};
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(config / "contexts/meta", error)) {
@@ -65,7 +65,7 @@ const Engine& Engine::current() {
   return engine;
 }
 
-void Engine::give_up_at(Instant deadline) { last_moment = deadline; }
+void Engine::give_up_at(Instant deadline) { give_up_time = deadline; }
 
 Engine::Engine() {
   std::tie(endpoint_, certificates_) = find_engine();
@@ -80,8 +80,7 @@ Engine::Engine() {
 
   // No one version suits every engine: 20.10 stops at 1.41, and 29.0 starts at 1.44.
   Easy ping;
-  Sink ignore = [](std::string_view) {};
-  prepare(ping, "GET", "/_ping", "", ignore);
+  prepare(ping, "GET", "/_ping", "", [](std::string_view) {});
   const CURLcode code = perform(ping, 20s);
   curl_header* newest = nullptr;
   if (curl_easy_header(ping.get(), "Api-Version", 0, CURLH_HEADER, -1, &newest) != CURLHE_OK) {
@@ -94,7 +93,7 @@ Engine::Engine() {
   }
   version_ = "/v" + std::min<std::string>(newest->value, "1.44");
 
-  const json info = ask("describe the Docker engine", "GET", "/info");
+  const json info = call("GET", "/info").require("describe the Docker engine");
   utsname ours{};
   ::uname(&ours);
   local_ = endpoint_.starts_with("unix://") && info.value("Name", "") == ours.nodename &&
@@ -103,7 +102,7 @@ Engine::Engine() {
 }
 
 void Engine::prepare(Easy& easy, const char* method, const std::string& path, const std::string& body,
-                     Sink& sink) const {
+                     Sink sink) const {
   std::string base = "http://docker";
   if (endpoint_.starts_with("unix://"))
     easy.set(CURLOPT_UNIX_SOCKET_PATH, endpoint_.substr(7));
@@ -121,23 +120,17 @@ void Engine::prepare(Easy& easy, const char* method, const std::string& path, co
     easy.add_header("Content-Type: application/json");
     easy.set(CURLOPT_COPYPOSTFIELDS, body);
   }
-  easy.receive_body(std::ref(sink));
+  easy.receive_body(std::move(sink));
 }
 
 Engine::Reply Engine::call(const char* method, const std::string& path, const std::string& body) const {
   Reply reply;
-  Sink keep = [&](std::string_view bytes) { reply.body += bytes; };
   Easy easy;
-  prepare(easy, method, path, body, keep);
+  prepare(easy, method, path, body, [&](std::string_view bytes) { reply.body += bytes; });
   if (const CURLcode code = perform(easy, 120s))
     throw cannot_run("lost the Docker engine at " + endpoint_ + ": " + curl_easy_strerror(code));
   reply.status = easy.info(CURLINFO_RESPONSE_CODE);
   return reply;
-}
-
-json Engine::ask(const std::string& what, const char* method, const std::string& path,
-                 const std::string& body) const {
-  return call(method, path, body).require(what);
 }
 
 json Engine::Reply::require(const std::string& what) const {
@@ -150,28 +143,6 @@ std::string Engine::Reply::message() const { return object_in(body).value("messa
 Engine::Removal Engine::remove(const std::string& name) const {
   const long status = call("DELETE", "/containers/" + name + "?force=1&v=1").status;
   return status < 300 ? Removal::done : status == 404 ? Removal::no_such_container : Removal::failed;
-}
-
-void remove_abandoned(const std::vector<std::string>& names, const std::vector<std::string>& unborn) noexcept
-    try {
-  std::set<std::string> left(names.begin(), names.end());
-  left.insert(unborn.begin(), unborn.end());
-  const Instant began = Clock::now();
-  const auto is_settled = [&](const std::string& name) {
-    const Engine::Removal removal = Engine::current().remove(name);
-    // A removal fails while another is under way, or while a mount is still busy.
-    if (removal == Engine::Removal::failed) return Clock::now() - began > 5s;
-    // The engine finishes a creation whose caller has gone, so a name unknown now may yet appear.
-    return removal == Engine::Removal::done || !std::ranges::count(unborn, name) ||
-           Clock::now() - began > 30s;
-  };
-  for (;;) {
-    std::erase_if(left, is_settled);
-    if (left.empty()) return;
-    std::this_thread::sleep_for(100ms);
-  }
-} catch (const std::exception&) {
-  return;  // Nobody is left to tell.
 }
 
 }  // namespace stopdrill

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
-#include <vector>
 
 #include "os/curl.hpp"
 
@@ -28,13 +27,10 @@ class Engine {
 
   /// Blocks. Throws only if the engine cannot be reached, or does not answer in time.
   Reply call(const char* method, const std::string& path, const std::string& body = "") const;
-  /// The same, but a failure throws "cannot WHAT: ...".
-  nlohmann::json ask(const std::string& what, const char* method, const std::string& path,
-                     const std::string& body = "") const;
-  /// Sets a call up without making it; `sink` gets the response body, and must outlive the transfer.
   using Sink = std::function<void(std::string_view)>;
+  /// Sets a call up without making it. `sink` gets the response body.
   void prepare(Easy& easy, const char* method, const std::string& path, const std::string& body,
-               Sink& sink) const;
+               Sink sink) const;
 
   /// Whether it shares our kernel, processes and routes, so that a container can be watched directly.
   bool is_local() const { return local_; }
@@ -54,9 +50,5 @@ class Engine {
   std::string version_;
   bool local_ = false;
 };
-
-/// For the guardian: removes the containers that the harness did not. The engine may still be making the
-/// `unborn` ones.
-void remove_abandoned(const std::vector<std::string>& names, const std::vector<std::string>& unborn) noexcept;
 
 }  // namespace stopdrill

@@ -18,7 +18,8 @@ Environment::Environment(Loop& loop, const Guardian& guardian, const Target& tar
                          Names inside)
     : loop_(loop),
       guardian_(guardian),
-      target_(target), program_(target.program()),
+      target_(target),
+      program_(target.program()),
       outside_(std::move(outside)),
       inside_(std::move(inside)),
       folder_(guardian) {}
@@ -86,8 +87,9 @@ std::unique_ptr<Instance> Environment::start(bool serves, Log::Reader reader) {
     program.port = port("port");
     set_default("PORT", std::to_string(*program.port));
   }
-  if (program.mounts_tmp || folder_.exists()) program.volumes.push_back(tmp() + ":" + tmp());
-  return target_.start(loop_, guardian_, program, std::move(reader));
+  if (target_.offers().isolation && (program.mounts_tmp || folder_.exists()))
+    program.volumes.push_back(tmp() + ":" + tmp());
+  return target_.start({loop_, guardian_, program, std::move(reader)});
 }
 
 HookResult Environment::run(const std::vector<std::string>& command, Instant deadline) {
@@ -95,9 +97,9 @@ HookResult Environment::run(const std::vector<std::string>& command, Instant dea
   const Instant began = Clock::now();
   Program on_host = resolve({.env = program_.env, .cwd = program_.cwd}, outside_);
   on_host.command = fill_hook(command, outside_);
-  // A container's variables, PATH above all, mean nothing out here.
+  // A container's variables, PATH above all, do not apply on this machine.
   if (target_.offers().isolation) on_host.env.clear();
-  Child& child = *hooks_.emplace_back(std::make_unique<Child>(loop_, guardian_, on_host));
+  Instance& child = *hooks_.emplace_back(start_child({loop_, guardian_, on_host}));
   loop_.until([&] { return child.ending().has_value(); }, deadline);
 
   HookResult result{.output = child.log().tail()};

@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "os/port.hpp"
-#include "target/child.hpp"
 #include "target/target.hpp"
 
 namespace stopdrill {
@@ -19,7 +17,9 @@ struct HookResult {
   std::string failure;  ///< `exited 1`; empty if it succeeded.
   std::vector<std::string> output;
 
-  std::string failure_with_output() const { return failure.empty() || output.empty() ? failure : failure + ": " + output.back(); }
+  std::string failure_with_output() const {
+    return failure.empty() || output.empty() ? failure : failure + ": " + output.back();
+  }
 };
 
 /// What one program runs with: its ports, its private folder, and the placeholders that follow from them.
@@ -29,9 +29,9 @@ class Environment {
   /// `outside` are the names for commands on this machine, and `inside` those for the program itself.
   Environment(Loop& loop, const Guardian& guardian, const Target& target, Names outside, Names inside);
 
-  /// Resolves text for the program.
+  /// Fills the placeholders in text for the program.
   std::string fill(const std::string& text) { return fill(text, inside_); }
-  /// Resolves a hook that runs inside the program's container. A shell gets each value as data.
+  /// The same for a hook that runs inside the program's container. A shell gets each value as data.
   std::vector<std::string> fill_hook(const std::vector<std::string>& command) {
     return fill_hook(command, inside_);
   }
@@ -70,7 +70,7 @@ class Environment {
   Names inside_;
   TempFolder folder_;
   std::map<std::string, Port, std::less<>> ports_;
-  std::vector<std::unique_ptr<Child>> hooks_;
+  std::vector<std::unique_ptr<Instance>> hooks_;
 };
 
 }  // namespace stopdrill

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 
 #include "os/fd.hpp"
@@ -9,7 +9,7 @@
 namespace stopdrill {
 
 /// What the guardian is to remove if the harness does not.
-enum class CleanupKind : char { folder, container, unborn_container };
+enum class CleanupKind : char { folder, container, container_being_created };
 
 /// A small process in a session of its own. It starts every child for us, and when the harness ends, by
 /// SIGKILL too, it ends them and removes what is left. Any thread may use it.
@@ -21,11 +21,11 @@ class Guardian {
   /// Returns once everything is gone, unless `finish` gave up.
   ~Guardian();
 
-  /// Has it clean up, and waits for that or for `give_up`. It then goes on by itself.
+  /// Tells it to clean up, and waits until it has, or until `give_up` holds. It then finishes alone.
   void finish(Loop& loop, const std::function<bool()>& give_up);
 
-  /// Has a keeper started; see keeper.hpp for the three descriptors.
-  void start_keeper(int command, int output, int line) const;
+  /// Asks it to start a keeper; see keeper.hpp for the three descriptors.
+  void start_keeper(int command, int output, int channel) const;
 
   /// Keeps a folder or a container on the guardian's list while it lives. Make it before the thing itself.
   class Entry {
@@ -39,7 +39,7 @@ class Guardian {
 
    private:
     const Guardian& guardian_;
-    std::string item_;
+    std::string message_;
     bool left_ = false;
   };
 
@@ -54,13 +54,13 @@ class TempFolder {
   explicit TempFolder(const Guardian& guardian) : guardian_(guardian) {}
   ~TempFolder();
   const std::string& path();
-  bool exists() const { return entry_ != nullptr; }
+  bool exists() const { return entry_.has_value(); }
   bool holds(const std::string& file) const { return exists() && file.starts_with(path_); }
 
  private:
   const Guardian& guardian_;
   std::string path_;
-  std::unique_ptr<Guardian::Entry> entry_;
+  std::optional<Guardian::Entry> entry_;
 };
 
 }  // namespace stopdrill

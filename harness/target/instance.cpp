@@ -1,6 +1,7 @@
 #include "target/instance.hpp"
 
 #include <array>
+#include <csignal>
 #include <filesystem>
 
 #include "os/processes.hpp"
@@ -50,13 +51,10 @@ bool handles(const ProcessStatus& status, int signal) {
 /// the signals which were not asked for, and Go otherwise leaves SIGTTIN alone. That thread never blocks
 /// SIGSEGV, unlike a thread that is starting or is in a signal handler, which blocks everything.
 bool calls_notify(int pid) {
-  std::error_code gone;
-  for (std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone), end;
-       !gone && thread != end; thread.increment(gone)) {
-    const ProcessStatus status = status_of(std::stoi(thread->path().filename()));
-    if (status.catches(SIGTTIN) || (status.blocks(SIGTTIN) && !status.blocks(SIGSEGV))) return true;
-  }
-  return false;
+  return std::ranges::any_of(threads_of(pid), [](int thread) {
+    const ProcessStatus status = status_of(thread);
+    return status.catches(SIGTTIN) || (status.blocks(SIGTTIN) && !status.blocks(SIGSEGV));
+  });
 }
 
 bool holds_any(int pid, const std::vector<Socket>& listeners) {
@@ -69,7 +67,19 @@ bool holds_any(int pid, const std::vector<Socket>& listeners) {
 
 bool Instance::is_idle() { return std::ranges::none_of(pids(), is_busy); }
 
-std::string Instance::run_hook(const std::vector<std::string>& command, Environment& environment, Instant deadline) {
+std::vector<Socket> Instance::listeners() {
+  if (!sockets()) return {};
+  auto found = sockets()->listeners();
+  const auto inodes = sockets_of(pids());
+  // Where descriptors are hidden, as for a program with capabilities, go by its port, which was free before.
+  std::erase_if(found, [&](const Socket& socket) {
+    return inodes ? !inodes->contains(socket.inode) : socket.local.port != port_;
+  });
+  return found;
+}
+
+std::string Instance::run_hook(const std::vector<std::string>& command, Environment& environment,
+                               Instant deadline) {
   return environment.run(command, deadline).failure_with_output();
 }
 
@@ -77,7 +87,7 @@ std::vector<Process> list_processes(Instance& instance, Signal signal) {
   constexpr std::size_t most = 32;
   std::vector<Process> found;
   const std::vector<int> pids = instance.pids();
-  const auto listeners = pids.size() > 1 && instance.sockets() ? instance.listeners() : std::vector<Socket>();
+  const auto listeners = pids.size() > 1 ? instance.listeners() : std::vector<Socket>();
   for (const int pid : pids) {
     const ProcessStatus status = status_of(pid);
     if (status.state == 'Z') continue;

@@ -57,11 +57,11 @@ struct CleanStart {
   }
 };
 
-KeeperNote launch(int command, int output) {
+KeeperMessage launch(int command, int output) {
   struct stat file {};
   ::fstat(command, &file);
   std::string text(static_cast<std::size_t>(file.st_size), '\0');
-  if (::pread(command, text.data(), text.size(), 0) < 0) return {KeeperNote::failed, errno};
+  if (::pread(command, text.data(), text.size(), 0) < 0) return {KeeperMessage::failed, errno};
   std::vector<const char*> words;
   for (std::size_t at = 0; at < text.size(); at = text.find('\0', at) + 1) words.push_back(&text[at]);
   words.push_back(nullptr);
@@ -72,29 +72,29 @@ KeeperNote launch(int command, int output) {
   boost::system::error_code error;
   auto child = boost::process::v2::default_process_launcher()(io.get_executor(), error, words[2], arguments,
                                                               CleanStart{words[0], &*environment, output});
-  if (error) return {KeeperNote::failed, error.value()};
+  if (error) return {KeeperMessage::failed, error.value()};
   const int pid = child.id();
   child.detach();
-  return {KeeperNote::started, pid};
+  return {KeeperMessage::started, pid};
 }
 
-void send_note(int line, KeeperNote note) {
-  note.keeper = ::getpid();
-  note.at = Clock::now();
-  ::send(line, &note, sizeof note, MSG_NOSIGNAL);
+void send_message(int channel, KeeperMessage message) {
+  message.keeper = ::getpid();
+  message.at = Clock::now();
+  ::send(channel, &message, sizeof message, MSG_NOSIGNAL);
 }
 
 /// Returns when no descendant is left, or the harness hangs up.
-void reap(int child, int line) {
+void reap(int child, int channel) {
   sigset_t deaths;
   ::sigemptyset(&deaths);
   ::sigaddset(&deaths, SIGCHLD);
-  std::array<pollfd, 2> sources{{{line, POLLIN, 0}, {::signalfd(-1, &deaths, 0), POLLIN, 0}}};
+  std::array<pollfd, 2> sources{{{channel, POLLIN, 0}, {::signalfd(-1, &deaths, 0), POLLIN, 0}}};
   for (;;) {
     int status = 0;
     const int pid = ::waitpid(-1, &status, WNOHANG);
     if (pid < 0) return;
-    if (pid == child) send_note(line, {KeeperNote::exited, status});
+    if (pid == child) send_message(channel, {KeeperMessage::exited, status});
     if (pid > 0) continue;
     signalfd_siginfo death{};
     if (::poll(sources.data(), sources.size(), -1) < 0) continue;
@@ -103,8 +103,8 @@ void reap(int child, int line) {
 }
 
 /// Returns when the session is empty. Kills what is in it once the harness hangs up.
-void await_session(int session, int line) {
-  pollfd hang_up{line, POLLIN, 0};
+void await_session(int session, int channel) {
+  pollfd hang_up{channel, POLLIN, 0};
   for (auto left = members_of_session(session); !left.empty(); left = members_of_session(session)) {
     constexpr int milliseconds = 10;
     if (::poll(&hang_up, 1, milliseconds) <= 0) continue;
@@ -116,24 +116,24 @@ void await_session(int session, int line) {
 
 }  // namespace
 
-void keep(int command, int output, int line) {
+void run_keeper(int command, int output, int channel) {
   ::prctl(PR_SET_NAME, "drill-keeper");
   const bool subreaper = ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
-  KeeperNote note;
+  KeeperMessage message;
   try {
-    note = launch(command, output);
+    message = launch(command, output);
   } catch (const boost::system::system_error& error) {
-    note = {KeeperNote::failed, error.code().value()};
+    message = {KeeperMessage::failed, error.code().value()};
   }
   ::close(output);
-  note.subreaper = subreaper;
-  send_note(line, note);
-  if (note.kind == KeeperNote::started) {
-    reap(note.value, line);
-    if (!subreaper) await_session(note.value, line);
+  message.subreaper = subreaper;
+  send_message(channel, message);
+  if (message.kind == KeeperMessage::started) {
+    reap(message.value, channel);
+    if (!subreaper) await_session(message.value, channel);
   }
   kill_descendants();
-  send_note(line, {KeeperNote::finished});
+  send_message(channel, {KeeperMessage::finished});
   ::_exit(0);
 }
 

@@ -1,8 +1,5 @@
 #include "target/target.hpp"
 
-#include "target/child.hpp"
-#include "target/image.hpp"
-
 namespace stopdrill {
 namespace {
 
@@ -11,17 +8,14 @@ class CommandTarget : public Target {
  public:
   explicit CommandTarget(const Program& program) : Target(program) {}
 
-  std::unique_ptr<Instance> start(Loop& loop, const Guardian& guardian, const Program& resolved,
-                                  Log::Reader reader) const override {
-    return std::make_unique<Child>(loop, guardian, resolved, std::move(reader));
-  }
+  std::unique_ptr<Instance> start(const Instance::Setup& setup) const override { return start_child(setup); }
 };
 
 }  // namespace
 
 std::unique_ptr<Target> Target::of(const Program& program) {
   if (program.image.empty()) return std::make_unique<CommandTarget>(program);
-  return std::make_unique<ImageTarget>(program);
+  return of_image(program);
 }
 
 }  // namespace stopdrill

@@ -11,28 +11,29 @@ struct Offers {
   bool isolation = false;  ///< Each instance has files, variables and process ids of its own.
 };
 
-/// Something that can be started again and again: the program under test, or a service. Any thread may use it.
+/// Something that can be started many times: the program under test, or a service. Any thread may use it.
 class Target {
  public:
   /// Chooses the kind. Throws if it cannot be run here.
   static std::unique_ptr<Target> of(const Program& program);
   virtual ~Target() = default;
 
-  /// As it was given, with what the kind knows of it, such as an image's port.
+  /// The user's options, plus any defaults that the target supplies, such as an image's port.
   const Program& program() const { return program_; }
   virtual Offers offers() const { return {}; }
   virtual Signal stop_signal(const Platform& platform) const { return platform.signal; }
   /// The address at which an instance reaches this machine.
   virtual std::string host_address() const { return "127.0.0.1"; }
 
-  /// `resolved` is the program with its placeholders filled.
-  virtual std::unique_ptr<Instance> start(Loop& loop, const Guardian& guardian, const Program& resolved,
-                                          Log::Reader reader) const = 0;
+  virtual std::unique_ptr<Instance> start(const Instance::Setup& setup) const = 0;
 
  protected:
   explicit Target(Program program) : program_(std::move(program)) {}
 
   Program program_;
+
+ private:
+  static std::unique_ptr<Target> of_image(const Program& program);
 };
 
 }  // namespace stopdrill
