@@ -40,6 +40,7 @@ layer(supervisor target traffic)
 layer(hold traffic)
 layer(load proxy traffic)
 layer(drill hold load supervisor)
+layer(input manifest drill)
 layer(plan drill judge)
 layer(report proxy CURL::libcurl OpenSSL::Crypto)
 

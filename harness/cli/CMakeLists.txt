@@ -5,7 +5,7 @@ target_link_libraries(subcommands PUBLIC scenario)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/subcommands\\.cpp$")
 add_executable(stopdrill ${sources})
-target_link_libraries(stopdrill PRIVATE subcommands manifest plan report CLI11::CLI11)
+target_link_libraries(stopdrill PRIVATE subcommands input plan report CLI11::CLI11)
 target_compile_definitions(stopdrill PRIVATE STOPDRILL_VERSION="${PROJECT_VERSION}")
 
 # CLI11 takes long to optimise, and runs once.

@@ -11,12 +11,12 @@ namespace stopdrill {
 struct Arguments;
 struct Outputs;
 struct Scenario;
+struct Subcommand;
 
 int run(const Arguments& arguments);
 int compare(const Arguments& arguments);
 int demo();
 int init(const Arguments& arguments);
-int schema();
 
 /// An empty topic lists the findings.
 int explain(const std::string& topic);
@@ -29,5 +29,8 @@ int report(const std::string& json_path, const Outputs& outputs);
 int run_and_report(const std::vector<Scenario>& scenarios, const Arguments& arguments, bool comparison);
 
 inline int exit_code(Signal interruption) { return 128 + static_cast<int>(interruption); }
+
+std::string general_help();
+std::string help_for(const Subcommand& subcommand);
 
 }  // namespace stopdrill

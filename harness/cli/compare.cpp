@@ -1,7 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "manifest/manifest.hpp"
-#include "scenario/load.hpp"
+#include "input/load.hpp"
 
 namespace stopdrill {
 namespace {
@@ -19,7 +18,7 @@ std::vector<Scenario> from_commands(const Arguments& arguments) {
   for (const Value& command : arguments.commands) {
     std::vector<Value> settings = arguments.settings;
     settings.push_back(command);
-    scenarios.push_back(load_scenarios({}, settings, read_manifest).front());
+    scenarios.push_back(load_scenarios({}, settings).front());
   }
   return scenarios;
 }
@@ -31,7 +30,7 @@ int compare(const Arguments& arguments) {
   if (!arguments.commands.empty())
     scenarios = from_commands(arguments);
   else if (!arguments.operands.empty())
-    scenarios = load_scenarios(arguments.operands, arguments.settings, read_manifest);
+    scenarios = load_scenarios(arguments.operands, arguments.settings);
   if (scenarios.size() < 2)
     throw bad_input("compare needs two targets or more: give scenario files, or --command 'A' --command 'B'");
   // A comparison shows what happened, whatever a gate would expect.

@@ -3,11 +3,10 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "manifest/manifest.hpp"
+#include "input/load.hpp"
 #include "plan/run.hpp"
 #include "report/phrases.hpp"
 #include "scenario/choice.hpp"
-#include "scenario/load.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {
@@ -33,10 +32,8 @@ constexpr Step steps[] = {
 };
 
 Scenario scenario_of(const Step& step) {
-  return load_scenarios({},
-                        {option_value("command", Words{"stopdrill-target", step.strategy}),
-                         option_value("path", slow_path), option_value("via", name_of(step.via))},
-                        read_manifest)
+  return load_scenarios({}, {option_value("command", Words{"stopdrill-target", step.strategy}),
+                             option_value("path", slow_path), option_value("via", name_of(step.via))})
       .front();
 }
 

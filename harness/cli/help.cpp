@@ -1,7 +1,7 @@
-#include "cli/help.hpp"
-
 #include <fmt/format.h>
 
+#include "cli/commands.hpp"
+#include "cli/subcommands.hpp"
 #include "report/layout.hpp"
 
 namespace stopdrill {

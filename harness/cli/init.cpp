@@ -10,9 +10,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "manifest/manifest.hpp"
+#include "input/load.hpp"
 #include "report/masking/secrets.hpp"
-#include "scenario/load.hpp"
 #include "scenario/read.hpp"
 #include "scenario/yaml.hpp"
 
@@ -105,7 +104,7 @@ void create(const std::string& text) {
 
 int init(const Arguments& arguments) {
   if (arguments.settings.empty()) throw bad_input("init needs a target, as in: stopdrill init -- ./server");
-  const Scenario scenario = load_scenarios({}, arguments.settings, read_manifest).front();
+  const Scenario scenario = load_scenarios({}, arguments.settings).front();
   std::set<std::string> variables;
   create(file_text(arguments.settings, scenario, variables));
   std::cout << fmt::format("Wrote {0}. Run it with: stopdrill run {0}\n", file_name);

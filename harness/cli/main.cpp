@@ -5,7 +5,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "cli/help.hpp"
 #include "report/masking/secrets.hpp"
 #include "text/printable.hpp"
 
@@ -21,7 +20,7 @@ const Subcommand& subcommand_named(const std::string& name) {
 }
 
 int print(const std::string& text) {
-  std::cout << text;
+  if (!(std::cout << text << std::flush)) throw cannot_run("cannot write to standard output");
   return 0;
 }
 
@@ -44,7 +43,7 @@ int dispatch(const Words& words) {
   if (subcommand.name == "demo") return demo();
   if (subcommand.name == "explain") return explain(operand);
   if (subcommand.name == "init") return init(arguments);
-  if (subcommand.name == "schema") return schema();
+  if (subcommand.name == "schema") return print(scenario_schema());
   return report(operand, arguments.outputs);
 }
 

@@ -5,11 +5,10 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "manifest/manifest.hpp"
+#include "input/load.hpp"
 #include "plan/run.hpp"
 #include "report/console.hpp"
 #include "report/masking/masking_observer.hpp"
-#include "scenario/load.hpp"
 
 namespace stopdrill {
 namespace {
@@ -58,8 +57,7 @@ int run_and_report(const std::vector<Scenario>& scenarios, const Arguments& argu
 }
 
 int run(const Arguments& arguments) {
-  return run_and_report(load_scenarios(arguments.operands, arguments.settings, read_manifest), arguments,
-                        false);
+  return run_and_report(load_scenarios(arguments.operands, arguments.settings), arguments, false);
 }
 
 }  // namespace stopdrill

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "scenario/scenario.hpp"
-#include "scenario/settings.hpp"
+#include "scenario/value.hpp"
 
 namespace stopdrill {
 

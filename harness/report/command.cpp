@@ -1,12 +1,10 @@
-#include "report/command.hpp"
-
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "report/masking/secrets.hpp"
-#include "scenario/assemble.hpp"
+#include "report/rerun.hpp"
 #include "scenario/options.hpp"
 
 namespace stopdrill {
@@ -94,8 +92,8 @@ bool needs_its_files(const Scenario& scenario) {
 std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
   auto texts = option_texts(scenario), defaults = option_texts({});
   defaults["name"] = {scenario.name};  // It changes nothing in a run.
-  defaults["request"] = {default_method(scenario.request(), scenario.protocol)};
-  defaults["platform"] = {default_platform(scenario.target)};
+  defaults["request"] = {scenario.default_method(scenario.request())};
+  defaults["platform"] = {scenario.default_platform()};
   // A manifest has defaults of its own for these two.
   if (!scenario.manifest.file.empty()) defaults["platform"] = defaults["protocol"] = {};
 

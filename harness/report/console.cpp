@@ -23,7 +23,6 @@ constexpr const char* spinner[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "�
 
 Console::Console(const Outputs& outputs, std::size_t scenarios)
     : descriptor_(outputs.takes_stdout() ? STDERR_FILENO : STDOUT_FILENO),
-
       scenarios_(scenarios),
       verbose_(outputs.verbose),
       is_terminal_(is_terminal(descriptor_)),

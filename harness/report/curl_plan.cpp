@@ -11,10 +11,9 @@ constexpr Duration least_latency = 100ms;
 constexpr Duration head_start = 300ms;
 
 bool needs_only_curl(const Scenario& scenario) {
-  const PreStop& hook = scenario.pre_stop;
   return scenario.target.image.empty() && scenario.services.empty() && scenario.dependencies.empty() &&
          !scenario.is_worker() && scenario.schedule.empty() && !scenario.tls &&
-         scenario.protocol == Protocol::http && hook.command.empty() && hook.get.empty() &&
+         scenario.protocol == Protocol::http && !scenario.pre_stop.acts() &&
          platform_named(scenario.platform).signal_reach == Reach::main;
 }
 

@@ -3,7 +3,6 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "proxy/nginx_config.hpp"
-#include "report/command.hpp"
 #include "report/curl_plan.hpp"
 #include "report/formats.hpp"
 #include "report/layout.hpp"

@@ -5,7 +5,6 @@
 
 #include <cstring>
 
-#include "report/command.hpp"
 #include "report/layout.hpp"
 
 namespace stopdrill {

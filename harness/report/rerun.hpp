@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/result.hpp"
+#include "report/shell.hpp"
 
 // What a report needs so that someone can repeat a run, also on another machine.
 namespace stopdrill {
@@ -14,5 +15,11 @@ void replace_folder(std::string& text, const Run& run, const std::string& replac
 /// The scenario with its paths in that folder made relative. `here` stands for the folder in paths that are
 /// used from another one.
 Scenario with_relative_paths(Scenario scenario, const Run& run, const std::string& here);
+
+/// Whether the scenario can be repeated only by reading its file or its manifest again.
+bool needs_its_files(const Scenario& scenario);
+
+/// The `stopdrill run` that repeats a scenario.
+std::string stopdrill_command(const Scenario& scenario, Shell& shell);
 
 }  // namespace stopdrill

@@ -20,6 +20,8 @@ std::string volume_of(const Value& value);
 void add_variables(Program& program, const Value& value);
 void add_dependencies(Scenario& scenario, const Value& value);
 std::vector<Service> services_of(const Value& value);
+/// Checks the options that a service has too, when it is given as the target.
+void check_program(const Scenario& scenario, const Settings& settings);
 
 // In drill_fields.cpp.
 std::string platform_of(const Value& value);

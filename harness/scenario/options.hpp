@@ -92,4 +92,7 @@ void for_each_option(Owner& owner, const auto& visit) {
       std::visit([&](auto member) { visit(row, field->json_key, owner.*member); }, field->member);
 }
 
+/// The JSON Schema of a scenario file, for editors.
+std::string scenario_schema();
+
 }  // namespace stopdrill

@@ -12,7 +12,6 @@
 #include <sstream>
 
 #include "scenario/limits.hpp"
-#include "scenario/shell_words.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {

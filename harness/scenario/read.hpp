@@ -22,6 +22,10 @@ bool is_number(std::string_view text);
 /// Throws a bad-input Error if it cannot be read or is larger than `limit`.
 std::string read_file(const std::string& path, std::size_t limit);
 
+/// Splits a command at spaces, with a shell's quotes and backslashes and none of its expansions. Throws a
+/// bad-input Error for an open quote, or an operator that only a shell could carry out.
+std::vector<std::string> split_words(std::string_view line);
+
 /// Any bytes. It may be empty.
 std::string bytes_of(const Value& value);
 /// Text for an argument or a variable: it may be empty, but has no NUL.

@@ -178,6 +178,11 @@ struct Scenario {
       return one.method == "GET" || one.method == "HEAD" || one.method == "OPTIONS";
     });
   }
+  const char* default_platform() const { return target.image.empty() ? "process" : "docker"; }
+  /// A WebSocket's data is a message, not the body of its handshake.
+  const char* default_method(const Request& one) const {
+    return protocol == Protocol::grpc || (one.data && protocol != Protocol::websocket) ? "POST" : "GET";
+  }
   Duration baseline_timeout() const { return timeout.value_or(30s); }
   Duration hold_time() const { return hold.value_or(std::min<Duration>(200ms, grace_period() / 2)); }
   Duration grace_period() const { return grace.value_or(platform_named(platform).grace); }

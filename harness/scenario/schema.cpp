@@ -1,5 +1,3 @@
-#include "scenario/schema.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

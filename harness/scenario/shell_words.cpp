@@ -1,10 +1,8 @@
-#include "scenario/shell_words.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "text/error.hpp"
+#include "scenario/read.hpp"
 
 namespace stopdrill {
 namespace {

@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "scenario/check.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/options.hpp"
 #include "scenario/read.hpp"
@@ -97,6 +96,22 @@ std::vector<Service> services_of(const Value& value) {
     services.push_back(service_of(name, item));
   }
   return services;
+}
+
+void check_program(const Scenario& scenario, const Settings& settings) {
+  for (const Option& option : options()) {
+    const Value* value = option.needs.empty() ? nullptr : settings.find(option.name);
+    if (!value || settings.find(option.needs) || scenario.manifest.sets(option.needs)) continue;
+    if (option.form != Option::Form::flag || flag_of(*value))
+      throw value->error("needs --" + std::string(option.needs));
+  }
+  if (!scenario.target.image.empty()) return;
+  const std::string& first = scenario.target.command.front();
+  const std::size_t equals = first.find('=');
+  if (equals != std::string::npos && is_word(first.substr(0, equals), "_"))
+    throw bad_input("no shell runs the command, so it cannot start with " + first.substr(0, equals) +
+                    "=. Use --env");
+  if (first.empty()) throw bad_input("the command's first word is empty");
 }
 
 }  // namespace stopdrill

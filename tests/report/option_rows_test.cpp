@@ -1,10 +1,10 @@
 // Each row of the table of options is tested here, with no list of them to keep up to date.
-#include "report/command.hpp"
 #include "report/formats.hpp"
 #include "report/golden.hpp"
 #include "report/masking/secrets.hpp"
+#include "report/rerun.hpp"
 #include "scenario/options.hpp"
-#include "scenario/shell_words.hpp"
+#include "scenario/read.hpp"
 #include "scenario/yaml.hpp"
 
 namespace stopdrill::test {

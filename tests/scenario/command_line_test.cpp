@@ -66,7 +66,7 @@ TEST_CASE_METHOD(CommandLine, "init writes a file that means what the options di
   REQUIRE(
       stopdrill("init -t 1 -c4 --data= -H 'A: [b,c]' --signal -TERM,int --strict --after 'test ${X} = \"a\"' "
                 "-- app -- '{port}' '' null") == 0);
-  const Scenario scenario = load_scenarios({folder + "/stopdrill.yaml"}, {}, read_manifest).at(0);
+  const Scenario scenario = load_scenarios({folder + "/stopdrill.yaml"}, {}).at(0);
   CHECK(scenario.target.command == Words{"app", "--", "{port}", "", "null"});
   CHECK((scenario.grace == 1s && scenario.concurrency == 4 && scenario.request().data == "" &&
          scenario.strict));

@@ -4,9 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "manifest/manifest.hpp"
+#include "input/load.hpp"
 #include "scenario/choice.hpp"
-#include "scenario/load.hpp"
 #include "support/catch.hpp"
 
 namespace stopdrill {
@@ -29,7 +28,7 @@ class Files {
   }
 
   std::vector<Scenario> load_all(const std::string& text, const std::vector<Value>& overrides = {}) const {
-    return load_scenarios({write("a.yaml", text)}, overrides, read_manifest);
+    return load_scenarios({write("a.yaml", text)}, overrides);
   }
 
   Scenario load(const std::string& text, const std::vector<Value>& overrides = {}) const {

@@ -4,7 +4,6 @@
 
 #include "files.hpp"
 #include "scenario/options.hpp"
-#include "scenario/schema.hpp"
 #include "scenario/yaml.hpp"
 
 using namespace stopdrill;
@@ -23,7 +22,7 @@ Words names_of(const std::vector<Scenario>& scenarios) {
 
 TEST_CASE("a file of format 1 keeps its meaning") {
   const std::string folder = std::filesystem::canonical(format_1);
-  const auto all = load_scenarios({folder + "/every-key.yaml"}, {}, read_manifest);
+  const auto all = load_scenarios({folder + "/every-key.yaml"}, {});
   REQUIRE(names_of(all) == Words{"server [signal=TERM]", "server [signal=INT]", "worker", "socket"});
 
   const Scenario& server = all[1];
@@ -78,10 +77,10 @@ TEST_CASE("every key of format 1 is still in the table and the schema") {
 }
 
 TEST_CASE("the example scenarios load, and each says what it expects") {
-  for (const Scenario& scenario : load_scenarios(
-           {SOURCE_DIR "/scenarios/walkthrough", SOURCE_DIR "/scenarios/platforms"}, {}, read_manifest))
+  for (const Scenario& scenario :
+       load_scenarios({SOURCE_DIR "/scenarios/walkthrough", SOURCE_DIR "/scenarios/platforms"}, {}))
     CHECK(scenario.expect.has_value());
-  CHECK(load_scenarios({SOURCE_DIR "/scenarios/strategies"}, {}, read_manifest).size() == 9);
+  CHECK(load_scenarios({SOURCE_DIR "/scenarios/strategies"}, {}).size() == 9);
 }
 
 TEST_CASE_METHOD(Files, "a mistake is refused with its place and its cause") {
@@ -286,9 +285,9 @@ TEST_CASE_METHOD(Files, "options replace keys, but merge variables and headers b
 
 TEST_CASE("with no file, the command line is the scenario") {
   const Value command = option_value("command", Words{"node", "server.js"});
-  const Scenario scenario = load_scenarios({}, {command}, read_manifest).at(0);
+  const Scenario scenario = load_scenarios({}, {command}).at(0);
   CHECK((scenario.name == "node server.js" && scenario.target.cwd.empty() && scenario.platform == "process"));
-  CHECK_THROWS_WITH(load_scenarios({}, {command, option_value("grace", "5")}, read_manifest),
+  CHECK_THROWS_WITH(load_scenarios({}, {command, option_value("grace", "5")}),
                     "--grace: 5 needs a unit: 5s or 5ms");
 }
 
@@ -296,12 +295,11 @@ TEST_CASE_METHOD(Files, "a folder is searched in order, past manifests and hidde
   write("deployment.yaml", "apiVersion: v1\nkind: Pod");
   write("compose.yaml", "services: {}");
   write(".github/ci.yml", "on: push");
-  CHECK_THROWS_WITH(load_scenarios({folder}, {}, read_manifest),
-                    folder + " contains no scenario (.yaml or .yml)");
+  CHECK_THROWS_WITH(load_scenarios({folder}, {}), folder + " contains no scenario (.yaml or .yml)");
   write("c.yml", "command: x\n---\ncommand: y");
   write("b/z.yaml", "command: x");
   write("a.yaml", "command: x");
-  const auto all = load_scenarios({folder}, {}, read_manifest);
+  const auto all = load_scenarios({folder}, {});
   CHECK(names_of(all) == Words{"a", "z", "c", "c #2"});
   CHECK(all.at(1).target.cwd == folder + "/b");
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What a name or a value says, by itself, about whether the value is a secret.
 namespace stopdrill {
@@ -27,5 +28,9 @@ bool is_random(std::string_view value);
 bool is_long_hex(std::string_view value);
 /// A value that only takes the place of a secret: a switch, a file, a variable, a placeholder or a pattern.
 bool is_stand_in(std::string_view value);
+
+/// The ways in which a program may write a value to its log: as it is, URL-encoded or decoded, JSON-escaped,
+/// or a line at a time. Some may be the same.
+std::vector<std::string> spellings_of(const std::string& value);
 
 }  // namespace stopdrill

@@ -9,7 +9,6 @@
 #include "report/json_keys.hpp"
 #include "report/masking/credentials.hpp"
 #include "report/masking/secrecy.hpp"
-#include "report/masking/spellings.hpp"
 #include "text/placeholders.hpp"
 #include "text/printable.hpp"
 

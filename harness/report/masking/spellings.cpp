@@ -1,5 +1,3 @@
-#include "report/masking/spellings.hpp"
-
 #include <curl/curl.h>
 #include <fmt/format.h>
 
@@ -8,6 +6,7 @@
 #include <memory>
 #include <sstream>
 
+#include "report/masking/secrecy.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {

@@ -1,7 +1,12 @@
-#include "scenario/check.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
+#include "drill/drill.hpp"
+#include "input/load.hpp"
+#include "manifest/manifest.hpp"
+#include "scenario/fields.hpp"
 #include "scenario/options.hpp"
 #include "scenario/read.hpp"
 #include "text/pattern.hpp"
@@ -9,19 +14,40 @@
 namespace stopdrill {
 namespace {
 
-/// Why a drill that the user named cannot run, or "".
-std::string obstacle(DrillName drill, const Scenario& scenario) {
-  using enum DrillName;
-  if (drill == jobs)
-    return scenario.is_worker() ? "" : "needs a worker: give --enqueue, --job-started and --job-done";
-  if (drill == quiet || drill == twice || drill == startup) return "";
-  if (scenario.is_worker()) return "sends requests, but --enqueue makes the target a worker";
-  if (drill == routing && scenario.routing_lag().value_or(0s) == 0s)
-    return "needs a lag above 0: give --lag, or --platform kubernetes";
-  if (drill == dependency && scenario.dependencies.empty()) return "needs --dependency";
-  if ((drill == head || drill == download) && !scenario.is_http1()) return "works only with http and https";
-  return "";
+std::string default_name(const Scenario& scenario) {
+  if (!scenario.file.empty()) return std::filesystem::path(scenario.file).stem();
+  Words words = scenario.target.command;
+  if (!scenario.target.image.empty()) words.insert(words.begin(), scenario.target.image);
+  return fmt::format("{}", fmt::join(words, " "));
 }
+
+/// Whether a request, or a hook that runs once the target has started, names `{tmp}`.
+bool names_tmp_later(const Scenario& scenario) {
+  const auto names_tmp = [](const std::string& text) { return text.find("{tmp}") != text.npos; };
+  return std::ranges::any_of(scenario.pre_stop.command, names_tmp) || names_tmp(scenario.after) ||
+         std::ranges::any_of(scenario.requests, [&](const Request& request) {
+           return names_tmp(request.path) || std::ranges::any_of(request.headers, names_tmp) ||
+                  (request.data && names_tmp(*request.data));
+         });
+}
+
+void fill_defaults(Scenario& scenario, const Settings& settings) {
+  using enum Protocol;
+  if (scenario.name.empty()) scenario.name = default_name(scenario);
+  if (!settings.find("platform") && !settings.find("manifest"))
+    scenario.platform = scenario.default_platform();
+  scenario.target.mounts_tmp = !scenario.target.image.empty() && names_tmp_later(scenario);
+  if (!settings.find("request"))
+    for (Request& request : scenario.requests) request.method = scenario.default_method(request);
+  if (scenario.protocol == https || scenario.protocol == h2 || !scenario.cacert.empty() ||
+      !scenario.cert.empty())
+    scenario.tls = true;
+  // The command line's --signal overrides the file's schedule.
+  if (const Value* signal = settings.find("signal"); signal && signal->position.file.empty())
+    scenario.schedule.clear();
+}
+
+// These check options that are each valid, but not together. The error names the option to change.
 
 void check_target(const Scenario& scenario, const Settings& settings) {
   check_program(scenario, settings);
@@ -81,34 +107,29 @@ void check_drills(const Scenario& scenario, const Settings& settings) {
     throw settings.error("hold", "must be shorter than the grace period of " + show(scenario.grace_period()) +
                                      ". Otherwise even a correct target is killed");
   for (const DrillName drill : scenario.drills)
-    if (const std::string why = obstacle(drill, scenario); !why.empty())
+    if (const std::string why = obstacle_to(drill, scenario); !why.empty())
       throw settings.error("drill", "'" + name_of(drill) + "' " + why);
 }
 
 }  // namespace
 
-void check_program(const Scenario& scenario, const Settings& settings) {
-  for (const Option& option : options()) {
-    const Value* value = option.needs.empty() ? nullptr : settings.find(option.name);
-    if (!value || settings.find(option.needs) || scenario.manifest.sets(option.needs)) continue;
-    if (option.form != Option::Form::flag || flag_of(*value))
-      throw value->error("needs --" + std::string(option.needs));
-  }
-  if (!scenario.target.image.empty()) return;
-  const std::string& first = scenario.target.command.front();
-  const std::size_t equals = first.find('=');
-  if (equals != std::string::npos && is_word(first.substr(0, equals), "_"))
-    throw bad_input("no shell runs the command, so it cannot start with " + first.substr(0, equals) +
-                    "=. Use --env");
-  if (first.empty()) throw bad_input("the command's first word is empty");
-}
-
-void check_scenario(const Scenario& scenario, const Settings& settings) {
+Scenario assemble(const Settings& settings, const Position& origin) {
+  Scenario scenario{.file = origin.file};
+  if (!origin.file.empty()) scenario.target.cwd = origin.folder();
+  for (const Value* value : settings.all()) find_option(value->key)->apply(scenario, *value);
+  if (settings.find("manifest")) read_manifest(scenario, settings);
+  if (!scenario.target.is_given())
+    throw origin.error(origin.file.empty()
+                           ? "nothing to test: give a command after --, an --image, a --manifest "
+                             "or a scenario file"
+                           : "a scenario needs a 'command', an 'image' or a 'manifest'");
+  fill_defaults(scenario, settings);
   check_target(scenario, settings);
   for (const Request& request : scenario.requests) check_request(request, scenario.protocol, settings);
   check_tls(scenario, settings);
   check_worker(scenario, settings);
   check_drills(scenario, settings);
+  return scenario;
 }
 
 }  // namespace stopdrill

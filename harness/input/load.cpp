@@ -1,13 +1,13 @@
-#include "scenario/load.hpp"
+#include "input/load.hpp"
 
 #include <fmt/format.h>
 
 #include <filesystem>
 #include <map>
 
+#include "input/matrix.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
-#include "scenario/matrix.hpp"
 #include "scenario/options.hpp"
 #include "scenario/read.hpp"
 #include "scenario/variables.hpp"
@@ -109,8 +109,7 @@ class Substituter {
 
 class Loader {
  public:
-  Loader(const std::vector<Value>& overrides, ManifestReader read_manifest)
-      : overrides_(overrides), read_manifest_(read_manifest) {}
+  explicit Loader(const std::vector<Value>& overrides) : overrides_(overrides) {}
 
   std::vector<Scenario> scenarios;
 
@@ -128,7 +127,7 @@ class Loader {
     for (const Value& entry : document.items) settings.add(entry);
     for (const Value& value : combination.values) settings.add(value);
     for (const Value& value : overrides_) settings.add(value);
-    Scenario& scenario = scenarios.emplace_back(assemble(settings, document.position, read_manifest_));
+    Scenario& scenario = scenarios.emplace_back(assemble(settings, document.position));
     scenario.name += combination.label;
     scenario.substitutions.insert(scenario.substitutions.begin(), substitutions.begin(), substitutions.end());
     // Reports tell scenarios apart by name.
@@ -161,7 +160,6 @@ class Loader {
   }
 
   const std::vector<Value>& overrides_;
-  ManifestReader read_manifest_;
   std::map<std::string, int> names_;
   std::size_t data_ = 0;
 };
@@ -169,8 +167,8 @@ class Loader {
 }  // namespace
 
 std::vector<Scenario> load_scenarios(const std::vector<std::string>& paths,
-                                     const std::vector<Value>& overrides, ManifestReader read_manifest) {
-  Loader loader(overrides, read_manifest);
+                                     const std::vector<Value>& overrides) {
+  Loader loader(overrides);
   try {
     if (paths.empty()) loader.add_scenario({}, {}, {});
     for (const std::string& path : paths) loader.add_path(path);

@@ -1,4 +1,4 @@
-#include "scenario/matrix.hpp"
+#include "input/matrix.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
