@@ -1,18 +1,12 @@
 #include "advice/catalogue.hpp"
 
+#include <filesystem>
 #include <mutex>
 
-#include "advice/embedded_files.hpp"
 #include "advice/text_file.hpp"
 
 namespace stopdrill {
 namespace {
-
-/// `nginx` for `programs/nginx.txt`.
-std::string base_name(std::string_view path) {
-  path.remove_prefix(path.rfind('/') + 1);
-  return std::string(path.substr(0, path.rfind('.')));
-}
 
 Advice read_advice(const TextSection& section, Runtime runtime) {
   section.allow_only({"cause", "fix"});
@@ -23,11 +17,11 @@ FindingEntry read_finding(FindingId id) {
   const TextFile file = read_text_file("findings/" + name_of(id) + ".txt");
   const TextSection& top = file.top;
   top.allow_only({"severity", "meaning", "explanation", "cause", "fix", "cause-is-certain", "shows-servers"});
-  FindingEntry finding{.severity = top.to<Severity>(top.require("severity")),
-                       .meaning = top.require("meaning"),
+  FindingEntry finding{.meaning = top.require("meaning"),
                        .explanation = top.require("explanation"),
                        .cause_is_certain = top.is_set("cause-is-certain"),
                        .shows_servers = top.is_set("shows-servers")};
+  if (top.values.contains("severity")) finding.severity = top.to<Severity>(top.get("severity"));
   const auto add = [&](Advice advice) {
     if (advice.cause.empty()) advice.cause = top.require("cause");
     if (!finding.advice.emplace(advice.runtime, advice).second)
@@ -44,7 +38,7 @@ FindingEntry read_finding(FindingId id) {
 KnownProgram read_program(std::string_view path) {
   TextFile file = read_text_file(path);
   TextSection& top = file.top;
-  KnownProgram program{.runtime = top.to<Runtime>(base_name(path))};
+  KnownProgram program{.runtime = top.to<Runtime>(std::filesystem::path(path).stem())};
   for (const char* key : {"graceful-stop", "deadline", "streams", "reload", "unflushed"})
     program.fixes.insert(top.values.extract(key));
   top.allow_only({"language", "commands", "banner", "fast-signals", "restarts-on"});
@@ -119,18 +113,6 @@ const KnownProgram* known_program(Runtime runtime) {
   const auto& all = known_programs();
   const auto found = std::ranges::find(all, runtime, &KnownProgram::runtime);
   return found == all.end() ? nullptr : &*found;
-}
-
-std::vector<Symptom> read_symptoms() {
-  std::vector<Symptom> all;
-  for (const std::string_view path : embedded_files_in("symptoms/")) {
-    const TextSection top = read_text_file(path).top;
-    top.allow_only({"title", "meaning", "finding"});
-    all.push_back({std::stoi(base_name(path)), top.require("title"), top.require("meaning"),
-                   top.to<FindingId>(top.require("finding"))});
-  }
-  std::ranges::sort(all, {}, &Symptom::number);
-  return all;
 }
 
 const std::map<std::string, CauseText>& cause_texts() {

@@ -6,8 +6,8 @@
 
 #include "history/result.hpp"
 
-// What stopdrill knows about findings, programs, symptoms and causes. Each function reads its files when it
-// is first called, and may be called from any thread. README.md describes the files and their keys.
+// What stopdrill knows about findings, programs and causes. Each function reads its files when it
+// is first called, and may be called from any thread. docs/advice.md describes the files and their keys.
 namespace stopdrill {
 
 /// The candidates for a finding's cause on one runtime, and what to do about it.
@@ -50,17 +50,6 @@ const std::vector<KnownProgram>& known_programs();
 
 /// Null if it has no file.
 const KnownProgram* known_program(Runtime runtime);
-
-/// A number that people see in a failed deploy: a curl code, an HTTP status or an exit code.
-struct Symptom {
-  int number = 0;
-  std::string title;
-  std::string meaning;
-  FindingId finding{};
-};
-
-/// In the order of their numbers.
-std::vector<Symptom> read_symptoms();
 
 /// A part of what a report says about a cause. Any field may be empty, and the figures are not yet filled in.
 struct CauseText {

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "advice/catalogue.hpp"
-#include "advice/embedded_files.hpp"
-#include "history/runtime_name.hpp"
+#include "advice/text_file.hpp"
 #include "scenario/choice.hpp"
 
 namespace stopdrill {
@@ -14,15 +13,10 @@ namespace {
 
 using enum PageBlock::Kind;
 
-struct ExampleServer {
-  Runtime runtime;
-  const char* language;  ///< As Markdown names it.
-  const char* path;
-};
+/// The numbers that people see in a failed deploy: curl codes, HTTP statuses and exit codes.
+std::vector<TextSection> read_symptoms() { return read_text_file("symptoms.txt").sections; }
 
-constexpr ExampleServer example_servers[] = {{Runtime::go, "go", "fixes/server.go"},
-                                             {Runtime::node, "js", "fixes/server.js"},
-                                             {Runtime::python, "python", "fixes/server.py"}};
+FindingId finding_of(const TextSection& symptom) { return symptom.to<FindingId>(symptom.require("finding")); }
 
 void add_finding(Page& page, FindingId id) {
   const FindingEntry& finding = entry(id);
@@ -33,20 +27,24 @@ void add_finding(Page& page, FindingId id) {
     const bool has_own_cause =
         runtime == Runtime::unknown || each.cause != advice(id, Runtime::unknown).cause;
     page.push_back({item, has_own_cause ? fmt::format("{} Fix: {}", each.cause, each.fix) : each.fix,
-                    std::string(runtime_name(runtime))});
+                    runtime_name(runtime)});
   }
 }
 
-void add_symptom(Page& page, const Symptom& symptom) {
-  page.push_back({heading, symptom.title});
-  page.push_back({paragraph, fmt::format("{} See `{}`.", symptom.meaning, name_of(symptom.finding))});
+void add_symptom(Page& page, const TextSection& symptom) {
+  page.push_back({heading, symptom.require("title")});
+  page.push_back(
+      {paragraph, fmt::format("{} See `{}`.", symptom.require("meaning"), name_of(finding_of(symptom)))});
 }
 
 void add_servers(Page& page) {
-  for (const ExampleServer& server : example_servers) {
-    page.push_back({heading, fmt::format("A complete server that drains: {}", runtime_name(server.runtime))});
-    page.push_back({code, std::string(embedded_file(server.path)), server.language});
-  }
+  const auto add = [&](Runtime runtime, const char* markdown_language, const char* path) {
+    page.push_back({heading, "A complete server that drains: " + runtime_name(runtime)});
+    page.push_back({code, std::string(embedded_file(path)), markdown_language});
+  };
+  add(Runtime::go, "go", "fixes/server.go");
+  add(Runtime::node, "js", "fixes/server.js");
+  add(Runtime::python, "python", "fixes/server.py");
 }
 
 }  // namespace
@@ -59,22 +57,23 @@ Page index_page() {
       if (entry(id).severity == severity) page.push_back({item, entry(id).meaning, name});
   }
   page.push_back({heading, "Symptoms"});
-  for (const Symptom& symptom : read_symptoms())
-    page.push_back({item, symptom.title, std::to_string(symptom.number)});
+  for (const TextSection& symptom : read_symptoms())
+    page.push_back({item, symptom.require("title"), symptom.names[0]});
   page.push_back({paragraph, "For causes and fixes: `stopdrill explain dropped`, `stopdrill explain 502`."});
   return page;
 }
 
 Page topic_page(const std::string& topic) {
-  const std::vector<Symptom> symptoms = read_symptoms();
+  const std::vector<TextSection> symptoms = read_symptoms();
   Words topics = words_of<FindingId>();
   const std::size_t findings = topics.size();
-  for (const Symptom& symptom : symptoms) topics.push_back(std::to_string(symptom.number));
+  for (const TextSection& symptom : symptoms) topics.push_back(symptom.names[0]);
   const std::size_t index = choose(topic, topics, "topic");
 
   Page page;
   if (index >= findings) add_symptom(page, symptoms[index - findings]);
-  const FindingId id = index < findings ? static_cast<FindingId>(index) : symptoms[index - findings].finding;
+  const FindingId id =
+      index < findings ? static_cast<FindingId>(index) : finding_of(symptoms[index - findings]);
   add_finding(page, id);
   if (entry(id).shows_servers) add_servers(page);
   return page;
@@ -88,7 +87,7 @@ std::string findings_manual() {
         fmt::format("| [`{0}`](#{0}) | {1} | {2} |\n", name, name_of(entry(id).severity), entry(id).meaning);
     add_finding(page, id);
   }
-  for (const Symptom& symptom : read_symptoms()) add_symptom(page, symptom);
+  for (const TextSection& symptom : read_symptoms()) add_symptom(page, symptom);
   add_servers(page);
 
   PageBlock::Kind last = heading;

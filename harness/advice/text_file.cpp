@@ -3,20 +3,18 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <iterator>
 #include <set>
 #include <sstream>
 
-#include "advice/embedded_files.hpp"
+#include "scenario/shell_words.hpp"
 #include "text/placeholders.hpp"
 
 namespace stopdrill {
 namespace {
 
-std::vector<std::string> split_words(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
+constexpr std::pair<std::string_view, std::string_view> files[] = {
+#include "files.inc"
+};
 
 /// Empty unless the line starts with `key: `.
 std::string key_in(const std::string& line) {
@@ -25,6 +23,19 @@ std::string key_in(const std::string& line) {
 }
 
 }  // namespace
+
+std::string_view embedded_file(std::string_view path) {
+  for (const auto& [name, contents] : files)
+    if (name == path) return contents;
+  throw cannot_run("this build lacks the file advice/" + std::string(path));
+}
+
+std::vector<std::string_view> embedded_files_in(std::string_view folder) {
+  std::vector<std::string_view> paths;
+  for (const auto& file : files)
+    if (file.first.starts_with(folder)) paths.push_back(file.first);
+  return paths;
+}
 
 std::string TextSection::get(std::string_view key) const {
   const auto found = values.find(key);

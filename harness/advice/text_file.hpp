@@ -7,8 +7,15 @@
 #include "text/error.hpp"
 #include "text/names.hpp"
 
-// Reads the format that README.md describes. A mistake in a file throws an Error that says where it is.
+// Reads the files of this folder, which are built into the program. Paths start here: `findings/killed.txt`.
+// docs/advice.md describes the format. A mistake in a file throws an Error that says where it is.
 namespace stopdrill {
+
+/// Throws if there is no such file.
+std::string_view embedded_file(std::string_view path);
+
+/// The paths that start with `folder`, in alphabetical order.
+std::vector<std::string_view> embedded_files_in(std::string_view folder);
 
 /// The `key: value` lines at the top of a file, or those that belong to one `[name]`.
 struct TextSection {

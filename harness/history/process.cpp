@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <sstream>
 
 namespace stopdrill {
@@ -42,6 +43,30 @@ std::string script_in(const std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+std::string runtime_name(Runtime runtime) {
+  static const std::map<Runtime, std::string> spellings{
+      {Runtime::unknown, "Any runtime"},
+      {Runtime::go, "Go"},
+      {Runtime::node, "Node"},
+      {Runtime::python, "Python"},
+      {Runtime::jvm, "Java"},
+      {Runtime::ruby, "Ruby"},
+      {Runtime::cpp, "C++"},
+      {Runtime::apache, "Apache"},
+      {Runtime::celery, "Celery"},
+      {Runtime::grpc, "gRPC"},
+      {Runtime::haproxy, "HAProxy"},
+      {Runtime::hypercorn, "Hypercorn"},
+      {Runtime::php_fpm, "PHP-FPM"},
+      {Runtime::puma, "Puma"},
+      {Runtime::rq, "RQ"},
+      {Runtime::sidekiq, "Sidekiq"},
+      {Runtime::spring, "Spring Boot"},
+      {Runtime::uwsgi, "uWSGI"},
+  };
+  return spellings.contains(runtime) ? spellings.at(runtime) : name_of(runtime);
+}
 
 bool Process::is_wrapper() const {
   return runtime == Runtime::shell || runtime == Runtime::npm || runtime == Runtime::init;

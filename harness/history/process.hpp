@@ -14,6 +14,9 @@ BOOST_DEFINE_ENUM_CLASS(Runtime, unknown, go, node, python, jvm, ruby, cpp, ngin
                         apache, celery, grpc, gunicorn, haproxy, hypercorn, php_fpm, puma, rq, sidekiq,
                         spring, uvicorn, uwsgi)
 
+/// The name as people write it: `Go`, `C++`, `nginx`.
+std::string runtime_name(Runtime runtime);
+
 struct Process {
   int pid = 0;  ///< As the target sees it: 1 for the first of a container.
   std::string command;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "judge/stop.hpp"
-
 namespace stopdrill {
 namespace {
 

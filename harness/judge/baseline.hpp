@@ -2,8 +2,7 @@
 
 #include <set>
 
-#include "history/history.hpp"
-#include "scenario/scenario.hpp"
+#include "judge/stop.hpp"
 
 namespace stopdrill {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "history/thresholds.hpp"
-#include "judge/stop.hpp"
 
 namespace stopdrill {
 namespace {

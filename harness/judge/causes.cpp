@@ -1,7 +1,5 @@
 #include "judge/causes.hpp"
 
-#include "history/runtime_name.hpp"
-#include "judge/causes_rules.hpp"
 #include "text/count.hpp"
 #include "text/placeholders.hpp"
 
@@ -9,7 +7,7 @@ namespace stopdrill {
 namespace {
 
 Cause cause_of(const FindingFacts& facts) {
-  for (const auto rules : {signal_rules(), exit_rules(), loss_rules()})
+  for (const auto& rules : {signal_rules(), exit_rules(), loss_rules()})
     for (const CauseRule rule : rules)
       if (Cause cause = rule(facts); !cause.empty()) return cause;
   return {entry(facts.id).cause_is_certain ? "certain-cause" : "not-established"};
@@ -47,7 +45,7 @@ std::map<std::string_view, std::string> figures_of(const FindingFacts& facts) {
       {"idle-exit-time", show(facts.idle_exit.value_or(Delay()).measured)},
       {"kill-time", since_signal(facts.killed)},
       {"last-signal", last_signal ? "SIG" + last_signal->detail : ""},
-      {"program", std::string(runtime_name(facts.runtime))},
+      {"program", runtime_name(facts.runtime)},
       {"server", short_command(server)},
       {"server-path", server.command.substr(0, server.command.find(' '))},
       {"signal", "SIG" + name_of(facts.drill.signal)},

@@ -1,5 +1,5 @@
 // What delayed the exit, made it abnormal, or was left behind. The texts are in advice/causes/exit.txt.
-#include "judge/causes_rules.hpp"
+#include "judge/causes.hpp"
 
 namespace stopdrill {
 namespace {
@@ -19,8 +19,7 @@ bool was_open_at_kill(const FindingFacts& facts, const JudgedWork& work) {
 }
 
 bool had_work_at_kill(const FindingFacts& facts) {
-  return std::ranges::any_of(facts.drill.requests,
-                             [&](const JudgedWork& work) { return was_open_at_kill(facts, work); });
+  return facts.any_work([&](const JudgedWork& work) { return was_open_at_kill(facts, work); });
 }
 
 Cause socket_file(const FindingFacts& facts) {
@@ -30,10 +29,10 @@ Cause socket_file(const FindingFacts& facts) {
 
 Cause cut_by_the_kill(const FindingFacts& facts) {
   if (!facts.exit.killed) return {};
-  if (facts.id == cleanup_failed) return {"killed-in-cleanup"};
+  if (facts.id == cleanup_failed) return {"killed-in-cleanup", "fix-killed-first"};
   const auto is_cut = [&](const JudgedWork& work) { return work.ended >= facts.killed; };
   if (!(facts.is_cut_work() || facts.id == backlog_reset) || !facts.all_lost(is_cut)) return {};
-  return {"cut-by-kill"};
+  return {"cut-by-kill", "fix-killed-first"};
 }
 
 Cause suspended(const FindingFacts& facts) {
@@ -73,7 +72,7 @@ Cause unused_connection(const FindingFacts& facts) {
   const auto is_busy = [&](const JudgedWork& work) { return work.read && facts.ends_at_exit(work); };
   const bool had_one =
       facts.exit.killed ? drill.open_connections > 0 : drill.traits.leaves_open != OpenConnection::none;
-  if (!is_held_open(facts) || !had_one || std::ranges::any_of(drill.requests, is_busy)) return {};
+  if (!is_held_open(facts) || !had_one || facts.any_work(is_busy)) return {};
   if (drill.traits.leaves_open == OpenConnection::silent) return {"waits-for-silent-connection"};
   return {"waits-for-idle-connection", facts.scenario.is_http2() ? "send-goaway" : "close-idle-connections"};
 }
@@ -85,7 +84,7 @@ Cause keeps_accepting(const FindingFacts& facts) {
   const auto is_late_arrival = [&](const JudgedWork& work) {
     return work.ending == Outcome::completed && work.sent > facts.signalled + facts.exit.after / 2;
   };
-  if (std::ranges::any_of(facts.drill.requests, is_late_arrival)) return {"keeps-accepting"};
+  if (facts.any_work(is_late_arrival)) return {"keeps-accepting"};
   return {};
 }
 
@@ -96,15 +95,14 @@ Cause work_outlasts_grace(const FindingFacts& facts) {
     return work.ending == Outcome::completed && !work.by_replacement &&
            work.ended > facts.killed - facts.exit.after / 2;
   };
-  if (std::ranges::any_of(facts.drill.requests, is_late_success)) return {"too-much-work"};
+  if (facts.any_work(is_late_success)) return {"too-much-work"};
   const JudgedWork* usual = facts.undisturbed();
   const auto needs_longer = [&](const JudgedWork& work) {
     const bool held = work.is_held() && work.released.value_or(Time::max()) >= facts.killed;
     return was_open_at_kill(facts, work) &&
            (held || (usual && work.sent + (usual->ended - usual->sent) >= facts.killed));
   };
-  return {std::ranges::any_of(facts.drill.requests, needs_longer) ? "work-longer-than-grace"
-                                                                  : "work-overdue"};
+  return {facts.any_work(needs_longer) ? "work-longer-than-grace" : "work-overdue"};
 }
 
 Cause late_with_no_work(const FindingFacts& facts) {
@@ -138,12 +136,10 @@ Cause children_left(const FindingFacts& facts) {
 
 }  // namespace
 
-std::span<const CauseRule> exit_rules() {
-  static constexpr CauseRule rules[] = {
-      socket_file,       cut_by_the_kill,          suspended,       endless_stream,
-      connection_in_use, unused_connection,        keeps_accepting, work_outlasts_grace,
-      late_with_no_work, closed_listener_is_fatal, children_left};
-  return rules;
+std::vector<CauseRule> exit_rules() {
+  return {socket_file,       cut_by_the_kill,          suspended,       endless_stream,
+          connection_in_use, unused_connection,        keeps_accepting, work_outlasts_grace,
+          late_with_no_work, closed_listener_is_fatal, children_left};
 }
 
 }  // namespace stopdrill

@@ -84,6 +84,8 @@ struct FindingFacts {
   bool any_lost(auto test) const {
     return std::ranges::any_of(lost, [&](const JudgedWork* work) { return test(*work); });
   }
+  /// Tests all the work of `drill`, lost or not.
+  bool any_work(auto test) const { return std::ranges::any_of(drill.requests, test); }
   /// Tests the drills that stopped the target with the same signal as `drill`.
   bool any_drill(auto test) const {
     return std::ranges::any_of(result.drills, [&](const JudgedDrill& other) {

@@ -1,6 +1,6 @@
 // How a target that got the signal, and was not killed, lost its work. The texts are in
 // advice/causes/loss.txt.
-#include "judge/causes_rules.hpp"
+#include "judge/causes.hpp"
 
 namespace stopdrill {
 namespace {
@@ -93,7 +93,7 @@ Cause fails_at_its_end(const FindingFacts& facts) {
 
 /// Whether the first loss came just as other work in flight completed.
 bool follows_other_work(const FindingFacts& facts, Duration cut) {
-  return std::ranges::any_of(facts.drill.requests, [&](const JudgedWork& work) {
+  return facts.any_work([&](const JudgedWork& work) {
     return !work.lost && facts.drill.is_in_flight(work) &&
            std::chrono::abs(facts.signalled + cut - work.ended) < same_moment / 2;
   });
@@ -124,7 +124,7 @@ Cause timer_or_deadline(const FindingFacts& facts) {
   const bool closes_late =
       facts.closed - facts.signalled >= at_once && facts.closed < facts.signalled + cut - at_once;
   return {facts.idle_exit && cut - idle >= at_once ? "own-deadline" : "deadline-or-fixed-wait",
-          closes_late ? "delay-may-count" : "", "where-to-set-deadline"};
+          "raise-deadline", closes_late ? "delay-may-count" : "", "where-to-set-deadline"};
 }
 
 Cause does_not_wait(const FindingFacts& facts) {
@@ -146,11 +146,9 @@ Cause fetched_job(const FindingFacts& facts) {
 
 }  // namespace
 
-std::span<const CauseRule> loss_rules() {
-  static constexpr CauseRule rules[] = {refuses_too_soon,  backlog,       late_requests,
-                                        streams_not_ended, not_flushed,   fails_at_its_end,
-                                        timer_or_deadline, does_not_wait, fetched_job};
-  return rules;
+std::vector<CauseRule> loss_rules() {
+  return {refuses_too_soon, backlog,           late_requests, streams_not_ended, not_flushed,
+          fails_at_its_end, timer_or_deadline, does_not_wait, fetched_job};
 }
 
 }  // namespace stopdrill

@@ -1,7 +1,7 @@
 // Which signal came, when, and to which process. The texts are in advice/causes/signal.txt.
 #include <array>
 
-#include "judge/causes_rules.hpp"
+#include "judge/causes.hpp"
 
 namespace stopdrill {
 namespace {
@@ -119,14 +119,14 @@ bool certainly_has_no_handler(const Process& server) {
 Cause no_handler_at_pid_1(const FindingFacts& facts) {
   if (!is_pid_1(facts)) return {};
   const Process& server = *facts.server;
-  if (facts.kept_listening() && !server.handles_signal) return {"pid-1-without-handler"};
+  if (facts.kept_listening() && !server.handles_signal) return {"pid-1-without-handler", "handle-as-pid-1"};
   // With no handler, Node catches the signal once, stops catching it, and raises it again. PID 1 survives
   // that.
   const Process* at_kill = server_in(facts.drill.survivors);
   if (facts.kept_listening() && server.runtime == Runtime::node && at_kill && !at_kill->handles_signal)
-    return {"node-as-pid-1"};
+    return {"node-as-pid-1", "handle-as-pid-1"};
   if (server.runtime == Runtime::go && facts.exit.code == 2 && certainly_has_no_handler(server))
-    return {"go-as-pid-1"};
+    return {"go-as-pid-1", "handle-as-pid-1"};
   return {};
 }
 
@@ -195,21 +195,19 @@ Cause died_of_the_signal(const FindingFacts& facts) {
   const auto exits_at_once = [](const JudgedDrill& drill) {
     return drill.exit && Delay(drill, drill.exit->after).is_at_once();
   };
-  if (server.has_own_handler(facts.drill.signal)) return {"handler-catches"};
-  if (logs_its_shutdown(facts)) return {"handler-logs"};
-  if (!facts.any_drill(exits_at_once)) return {"handler-delays"};
+  if (server.has_own_handler(facts.drill.signal)) return {"handler-catches", "raises-again"};
+  if (logs_its_shutdown(facts)) return {"handler-logs", "raises-again"};
+  if (!facts.any_drill(exits_at_once)) return {"handler-delays", "raises-again"};
   return {server.runtime == Runtime::go ? "go-calls-notify" : "handler-unknown"};
 }
 
 }  // namespace
 
-std::span<const CauseRule> signal_rules() {
-  static constexpr CauseRule rules[] = {
-      pre_stop_hook,       no_signal_yet,      killed_from_outside, reload,
-      wrapper_got_signal,  before_the_handler, fast_stop_signal,    wrong_stop_signal,
-      no_handler_at_pid_1, workers_not_told,   second_signal,       child_got_signal,
-      died_of_the_signal};
-  return rules;
+std::vector<CauseRule> signal_rules() {
+  return {pre_stop_hook,       no_signal_yet,      killed_from_outside, reload,
+          wrapper_got_signal,  before_the_handler, fast_stop_signal,    wrong_stop_signal,
+          no_handler_at_pid_1, workers_not_told,   second_signal,       child_got_signal,
+          died_of_the_signal};
 }
 
 }  // namespace stopdrill

@@ -1,7 +1,6 @@
 // Every request is owed a good answer. These are the only exceptions, one function each.
-#include "judge/excuses.hpp"
-
 #include "history/thresholds.hpp"
+#include "judge/stop.hpp"
 
 namespace stopdrill {
 namespace {

@@ -5,8 +5,7 @@
 #include <map>
 
 #include "judge/causes.hpp"
-#include "judge/notes.hpp"
-#include "judge/proof.hpp"
+#include "judge/phrases.hpp"
 #include "judge/round.hpp"
 
 namespace stopdrill {
@@ -14,27 +13,27 @@ namespace {
 
 /// Reports each cause once, in the words of the drill that shows it best.
 std::vector<Finding> merge(const Recording& recording, const std::vector<Round>& rounds) {
-  std::map<FindingId, std::vector<const Round::DrillFault*>> by_id;
+  std::map<FindingId, std::vector<const Fault*>> by_id;
   for (const Round& round : rounds)
-    for (const auto& seen : round.faults) by_id[seen.fault.id].push_back(&seen);
+    for (const auto& fault : round.faults) by_id[fault.id].push_back(&fault);
 
   std::vector<Finding> findings;
   for (const auto& [id, all] : by_id) {
     const auto* best = *std::ranges::max_element(
-        all, {}, [](const Round::DrillFault* seen) { return std::pair(seen->severity, seen->fault.weight); });
+        all, {}, [](const Fault* fault) { return std::pair(fault->severity, fault->weight); });
     std::set<DrillName> drills;
     std::set<int> repeats;
-    for (const auto* seen : all) {
-      drills.insert(seen->history->name);
-      repeats.insert(seen->history->repeat);
+    for (const auto* fault : all) {
+      drills.insert(fault->history->name);
+      repeats.insert(fault->history->repeat);
     }
     findings.push_back({id,
                         best->severity,
                         {drills.begin(), drills.end()},
                         static_cast<std::size_t>(best->history - recording.drills.data()),
                         static_cast<int>(repeats.size()),
-                        best->fault.message,
-                        best->fault.evidence});
+                        best->message,
+                        best->evidence});
   }
   // Errors come first, and `killed` first of all, because it may have caused the others.
   std::ranges::stable_sort(findings, {}, [](const Finding& one) {
@@ -123,7 +122,7 @@ JudgedDrill judged_copy(const History& history, const Round::Assessment& assessm
   return drill;
 }
 
-/// The first doubt is the reason for the verdict, and any others are notes.
+/// The first doubt is the reason for the verdict. Other doubts about the scenario or the baseline are notes.
 void explain_verdict(Result& result, const std::vector<Round>& rounds) {
   const auto note = [&](const std::string& text) {
     if (text != result.reason && !std::ranges::count(result.notes, text)) result.notes.push_back(text);

@@ -1,8 +1,6 @@
 // A request is good, or has an excuse, or is a loss.
 #include "judge/judged_history.hpp"
 
-#include "judge/excuses.hpp"
-
 namespace stopdrill {
 
 DrillName traffic_of(const History& history) {

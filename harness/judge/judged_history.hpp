@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "history/result.hpp"
 #include "judge/body_comparison.hpp"
-#include "judge/stop.hpp"
 
 namespace stopdrill {
 

@@ -1,5 +1,3 @@
-#include "judge/notes.hpp"
-
 #include <fmt/format.h>
 
 #include <map>

@@ -3,7 +3,7 @@
 #include "judge/judged_history.hpp"
 #include "text/count.hpp"
 
-// What happened in a drill, in words.
+// What happened in the drills, in words.
 namespace stopdrill {
 
 /// A drill in one line. `remark` is added at the end.
@@ -20,5 +20,9 @@ inline std::string how_it_ended(const Exit& exit) { return exit.killed ? "was ki
 
 /// `It closed its listener 1 ms after SIGTERM, and exited 0 after 2 ms.`
 std::string describe_stop(const JudgedHistory& drill);
+
+/// What a reader must know beside the verdict: how the target was stopped, what was sent, what was not
+/// tested.
+std::vector<std::string> notes_on(const Result& result);
 
 }  // namespace stopdrill

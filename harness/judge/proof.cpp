@@ -1,9 +1,8 @@
 // A pass needs proof.
-#include "judge/proof.hpp"
-
 #include <fmt/format.h>
 
 #include "history/thresholds.hpp"
+#include "judge/checks.hpp"
 #include "judge/phrases.hpp"
 
 namespace stopdrill {

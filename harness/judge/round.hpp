@@ -3,19 +3,12 @@
 #include <map>
 #include <span>
 
-#include "history/result.hpp"
 #include "judge/checks.hpp"
 
 namespace stopdrill {
 
 /// What the drills of one signal and one repeat show together.
 struct Round {
-  struct DrillFault {
-    const History* history;
-    Fault fault;
-    Severity severity;
-  };
-
   /// What the judge decided about one history.
   struct Assessment {
     Mark mark = Mark::unproved;
@@ -25,11 +18,14 @@ struct Round {
     std::vector<Ruling> rulings;  ///< In the order of its requests.
     /// The lengths of its wrong bodies that may be the start of the baseline's body.
     std::vector<std::uint64_t> short_lengths;
+    std::string why_withdrawn;    ///< Why a fault was not counted, as a clause; empty if none was withdrawn.
+    Requests withdrawn_requests;  ///< The requests of such faults.
   };
 
+  std::vector<const History*> histories;
   Baseline baseline;
   std::map<const History*, Assessment> assessments;
-  std::vector<DrillFault> faults;
+  Faults faults;
   /// Controls and second tries that must run before something seen can be reported.
   std::vector<DrillSpec> wanted;
   /// Why it cannot pass whatever else its drills show.
@@ -51,9 +47,23 @@ struct Round {
 
   static Round of(const Scenario& scenario, std::span<const History* const> histories);
 
+  /// The first history that passes the test; null if there is none.
+  const History* find(auto test) const {
+    const auto found = std::ranges::find_if(histories, [&](const History* one) { return test(*one); });
+    return found == histories.end() ? nullptr : *found;
+  }
   void want(const DrillSpec& spec) {
     if (!std::ranges::count(wanted, spec)) wanted.push_back(spec);
   }
+
+  // In second_tries.cpp.
+
+  /// Null if it has not run.
+  const History* second_try_of(const History& history) const;
+  /// Returns whether the second try has run. If it has not, asks for it.
+  bool require_second_try(const History& history);
+  /// Takes unconfirmed faults out of the round, and adds the tries that must run and the doubts that remain.
+  void confirm_faults(const BodyComparison& bodies);
 };
 
 }  // namespace stopdrill

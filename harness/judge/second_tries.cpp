@@ -1,99 +1,98 @@
-#include "judge/second_tries.hpp"
-
+// Decides which of a round's faults are confirmed. If chance, another instance or too early a signal could
+// explain a fault, it is withdrawn until a second try, run alone, shows it too.
 #include "history/thresholds.hpp"
+#include "judge/round.hpp"
 
 namespace stopdrill {
+namespace {
 
-const History* SecondTries::of(const History& history, std::span<const History* const> histories) {
-  DrillSpec spec = history;
-  spec.again = true;
-  const auto found = std::ranges::find_if(histories, [&](const DrillSpec* one) { return *one == spec; });
-  return found == histories.end() || *found == &history ? nullptr : *found;
-}
-
-bool SecondTries::require_second_try(const History& history) {
-  if (history.again || of(history, histories_)) return true;
-  DrillSpec spec = history;
-  spec.again = true;
-  round_.want(spec);
-  return false;
-}
-
-void SecondTries::confirm_faults() {
-  forgive_early_signals();
-  std::set<std::pair<FindingId, Severity>> kinds;
-  for (const Round::DrillFault& seen : round_.faults) kinds.emplace(seen.fault.id, seen.severity);
-  for (const auto& [id, severity] : kinds) confirm(id, severity);
-}
-
-void SecondTries::withdraw(const std::string& why,
-                           const std::function<bool(const Round::DrillFault&)>& test) {
-  for (const Round::DrillFault& seen : round_.faults) {
-    if (!test(seen)) continue;
-    Withdrawn& entry = withdrawn[seen.history];
-    entry.why = why;
-    entry.requests.insert(entry.requests.end(), seen.fault.requests.begin(), seen.fault.requests.end());
+void withdraw(Round& round, const std::string& why, auto test) {
+  for (const Fault& fault : round.faults) {
+    if (!test(fault)) continue;
+    Round::Assessment& assessment = round.assessments[fault.history];
+    assessment.why_withdrawn = why;
+    std::ranges::copy(fault.requests, std::back_inserter(assessment.withdrawn_requests));
   }
-  std::erase_if(round_.faults, test);
+  std::erase_if(round.faults, test);
 }
 
 /// A server may answer before it has installed its handler, and no deploy signals that soon. If it handled a
 /// later signal, a drill in which it died of an earlier one is replaced by a second try.
-void SecondTries::forgive_early_signals() {
+void forgive_early_signals(Round& round) {
   const auto uptime = [](const History& one) {
     return one.time_of(EventKind::signal).value_or(0s) - one.time_of(EventKind::ready).value_or(0s);
   };
-  const auto quiet =
-      std::ranges::find_if(histories_, [](const History* one) { return one->traits.is_baseline; });
-  if (quiet == histories_.end() || (*quiet)->exit.value_or(Exit()).code != 0) return;
-  const auto died_early = [&](const Round::DrillFault& seen) {
-    const History& history = *seen.history;
+  const History* quiet = round.find([](const History& one) { return one.traits.is_baseline; });
+  if (!quiet || quiet->exit.value_or(Exit()).code != 0) return;
+  const auto died_early = [&](const Fault& fault) {
+    const History& history = *fault.history;
     return history.exit && history.exit->signal == history.signal && !history.traits.repeats_signal &&
-           !history.again && seen.severity == Severity::error &&
-           uptime(history) <= uptime(**quiet) - threshold::same_moment;
+           !history.again && fault.severity == Severity::error &&
+           uptime(history) <= uptime(*quiet) - threshold::same_moment;
   };
-  for (const Round::DrillFault& seen : round_.faults) {
-    if (!died_early(seen)) continue;
-    round_.handled_after = uptime(**quiet);
-    require_second_try(*seen.history);
+  for (const Fault& fault : round.faults) {
+    if (!died_early(fault)) continue;
+    round.handled_after = uptime(*quiet);
+    round.require_second_try(*fault.history);
   }
-  withdraw("the signal came before it had installed its handler, so the drill was run again", died_early);
+  withdraw(round, "the signal came before it had installed its handler, so the drill was run again",
+           died_early);
 }
 
-void SecondTries::confirm(FindingId id, Severity severity) {
-  const auto is_meant = [&](const Round::DrillFault& seen) {
-    return seen.fault.id == id && seen.severity == severity;
-  };
-  std::vector<const Round::DrillFault*> all;
-  for (const Round::DrillFault& seen : round_.faults)
-    if (is_meant(seen)) all.push_back(&seen);
-  const bool beyond_chance = std::ranges::any_of(all, [&](const Round::DrillFault* seen) {
-    const OtherCause cause = seen->fault.other_cause;
-    return cause == OtherCause::none || (cause == OtherCause::race ? all.size() > 1 : bodies_.certain);
+void confirm(Round& round, const BodyComparison& bodies, FindingId id, Severity severity) {
+  const auto is_meant = [&](const Fault& fault) { return fault.id == id && fault.severity == severity; };
+  std::vector<const Fault*> all;
+  for (const Fault& fault : round.faults)
+    if (is_meant(fault)) all.push_back(&fault);
+  const bool beyond_chance = std::ranges::any_of(all, [&](const Fault* fault) {
+    const OtherCause cause = fault->other_cause;
+    return cause == OtherCause::none || (cause == OtherCause::race ? all.size() > 1 : bodies.certain);
   });
-  const bool only_beside_others = std::ranges::all_of(all, [](const Round::DrillFault* seen) {
-    return seen->fault.may_be_clash && !seen->history->alone && !seen->history->again;
+  const bool only_beside_others = std::ranges::all_of(all, [](const Fault* fault) {
+    return fault->may_be_clash && !fault->history->alone && !fault->history->again;
   });
   if (beyond_chance && !only_beside_others) return;
 
-  const Round::DrillFault& heaviest = **std::ranges::max_element(all, {}, [](const Round::DrillFault* seen) {
-    return std::pair(seen->fault.weight, seen->history->name);
-  });
-  const Fault& fault = heaviest.fault;
-  const bool by_body = fault.other_cause == OtherCause::varying_body;
+  const Fault& heaviest = **std::ranges::max_element(
+      all, {}, [](const Fault* fault) { return std::pair(fault->weight, fault->history->name); });
+  const bool by_body = heaviest.other_cause == OtherCause::varying_body;
   // A rare body that no other instance gave is normal for a route whose body varies.
   const bool matters =
-      require_second_try(*heaviest.history) && (!by_body || bodies_.recurs || bodies_.unlikely);
+      round.require_second_try(*heaviest.history) && (!by_body || bodies.recurs || bodies.unlikely);
   if (matters && only_beside_others) {
-    round_.clashed = true;
-    for (const History* history : histories_)
-      if (!history->alone && history->exit) require_second_try(*history);
+    round.clashed = true;
+    for (const History* history : round.histories)
+      if (!history->alone && history->exit) round.require_second_try(*history);
   } else if (matters && severity == Severity::error) {
-    round_.doubts.push_back(fault.message +
-                            (by_body ? " That may be chance, because the body varies. Give --expect-body."
-                                     : " That did not happen again. Give --repeat to look for a race."));
+    round.doubts.push_back(heaviest.message +
+                           (by_body ? " That may be chance, because the body varies. Give --expect-body."
+                                    : " That did not happen again. Give --repeat to look for a race."));
   }
-  withdraw("not counted, because a second try did not confirm it", is_meant);
+  withdraw(round, "not counted, because a second try did not confirm it", is_meant);
+}
+
+}  // namespace
+
+const History* Round::second_try_of(const History& history) const {
+  DrillSpec spec = history;
+  spec.again = true;
+  const History* found = find([&](const DrillSpec& one) { return one == spec; });
+  return found == &history ? nullptr : found;
+}
+
+bool Round::require_second_try(const History& history) {
+  if (history.again || second_try_of(history)) return true;
+  DrillSpec spec = history;
+  spec.again = true;
+  want(spec);
+  return false;
+}
+
+void Round::confirm_faults(const BodyComparison& bodies) {
+  forgive_early_signals(*this);
+  std::set<std::pair<FindingId, Severity>> kinds;
+  for (const Fault& fault : faults) kinds.emplace(fault.id, fault.severity);
+  for (const auto& [id, severity] : kinds) confirm(*this, bodies, id, severity);
 }
 
 }  // namespace stopdrill

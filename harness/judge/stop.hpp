@@ -1,7 +1,6 @@
 #pragma once
 
-#include "history/history.hpp"
-#include "scenario/scenario.hpp"
+#include "history/result.hpp"
 
 namespace stopdrill {
 
@@ -41,5 +40,12 @@ struct Stop {
   Time hook_ended_;
   Duration skipped_{};  ///< The part of a hook's wait that the drill left out.
 };
+
+/// The excuse for a request that went wrong, as far as its own history shows one. control.cpp adds those
+/// that depend on other traffic.
+std::optional<Excuse> excuse_for(const Stop& stop, const Work& work);
+
+/// A 503, or gRPC's UNAVAILABLE.
+inline bool is_refusal(const Work& work) { return work.status == 503 || work.grpc_status == 14; }
 
 }  // namespace stopdrill

@@ -6,7 +6,6 @@
 #include <array>
 #include <map>
 
-#include "history/runtime_name.hpp"
 #include "report/selection.hpp"
 
 namespace stopdrill {

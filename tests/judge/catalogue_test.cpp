@@ -3,11 +3,9 @@
 #include <set>
 #include <sstream>
 
-#include "advice/embedded_files.hpp"
 #include "advice/pages.hpp"
 #include "advice/text_file.hpp"
-#include "history/runtime_name.hpp"
-#include "judge/causes_rules.hpp"
+#include "judge/causes.hpp"
 #include "report/golden.hpp"
 
 namespace stopdrill::test {
@@ -58,7 +56,7 @@ TEST_CASE("every finding has advice for every runtime, and it names no other pro
       CHECK_FALSE(has(text, "{"));
       for (const KnownProgram& other : known_programs())
         if (other.runtime != runtime && (!other.commands.empty() || !other.banner.empty()))
-          CHECK_FALSE(has(text, std::string(runtime_name(other.runtime))));
+          CHECK_FALSE(has(text, runtime_name(other.runtime)));
     }
   }
 }
