@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <iterator>
 #include <set>
 #include <sstream>
 
-#include "scenario/shell_words.hpp"
 #include "text/placeholders.hpp"
 
 namespace stopdrill {
@@ -15,6 +15,11 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> files[] = {
 #include "files.inc"
 };
+
+std::vector<std::string> split_words(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
 
 /// Empty unless the line starts with `key: `.
 std::string key_in(const std::string& line) {
