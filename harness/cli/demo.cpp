@@ -59,7 +59,7 @@ int demo() {
   std::vector<Scenario> scenarios;
   for (const Step& step : steps) scenarios.push_back(scenario_of(step));
   Observer no_progress;
-  const Ran ran = run_scenarios(scenarios, 0, no_progress);
+  const RunOutcome ran = run_scenarios(scenarios, 0, no_progress);
   if (ran.interrupted) return exit_code(*ran.interrupted);
 
   int code = 0;

@@ -44,7 +44,7 @@ int run_and_report(const std::vector<Scenario>& scenarios, const Arguments& argu
           .files = arguments.operands,
           .arguments = arguments.words};
   const auto began = std::chrono::steady_clock::now();
-  Ran ran = run_scenarios(scenarios, arguments.jobs, progress);
+  RunOutcome ran = run_scenarios(scenarios, arguments.jobs, progress);
   run.took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);
   run.scenarios = std::move(ran.results);
   run.interrupted = ran.interrupted;

@@ -25,7 +25,7 @@ void ConnectionReuse::send_next() {
   Load& load = server_.load();
   if (!may_reuse_ || !server_.is_routed() || server_.life.instance().gone() || !server_.front().can_reuse() ||
       load.pacer().has_sent_enough())
-    return server_.front().hang_up();
+    return server_.front().close_idle();
   if (!server_.is_stopping()) return timer_.set(threshold::arrival_period);
   after_close_ = server_.listener_closed();
   load.pacer().count_extra();

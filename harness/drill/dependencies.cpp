@@ -25,19 +25,18 @@ Address parse_address(const Dependency& dependency, const Names& names) {
 
 }  // namespace
 
-Dependencies::Dependencies(Loop& loop, Recorder& recorder, const Guardian& guardian, const Scenario& scenario,
-                           const Target& target, const Waiting& waiting)
-    : loop_(loop), recorder_(recorder), guardian_(guardian), scenario_(scenario), target_(target) {
-  for (const Service& service : scenario.services) {
-    waiting("the service " + service.name + " to be ready");
+Dependencies::Dependencies(Loop& loop, Recorder& recorder, const DrillContext& context)
+    : loop_(loop), recorder_(recorder), context_(context) {
+  for (const Service& service : context.scenario.services) {
+    context.waiting("the service " + service.name + " to be ready");
     const Address address = start(service);
     name_address(outside_, service.name, address);
     // A container cannot reach this machine's loopback, so a relay on its network's gateway stands in.
-    const bool bridged = target.offers().isolation && address.is_loopback();
+    const bool bridged = context.target.offers().isolation && address.is_loopback();
     name_address(inside_, service.name,
                  bridged ? relay_for_target(bridges_, service.name, address) : address);
   }
-  for (const Dependency& dependency : scenario.dependencies) {
+  for (const Dependency& dependency : context.scenario.dependencies) {
     const Address upstream = parse_address(dependency, outside_);
     name_address(inside_, dependency.name, relay_for_target(relays_, dependency.name, upstream));
     name_address(outside_, dependency.name, upstream);
@@ -52,15 +51,17 @@ Address Dependencies::relay_for_target(std::list<Relay>& relays, const std::stri
                                        const Address& upstream) {
   // Every container on the network can reach its gateway, and a loopback service may trust whoever connects.
   return relays
-      .emplace_back(loop_, recorder_, name, target_.host_address(), upstream, ContainerAddress::is_ours)
+      .emplace_back(loop_, recorder_, name, context_.target.host_address(), upstream,
+                    ContainerAddress::is_ours)
       .address();
 }
 
 Address Dependencies::start(const Service& service) {
   const std::string what = "the service " + service.name;
   RunningService& running = services_.emplace_back(RunningService{service, Target::of(service.program)});
-  running.environment = std::make_unique<Environment>(loop_, guardian_, *running.target, outside_, outside_);
-  running.environment->run_before(scenario_.start_timeout);
+  running.environment =
+      std::make_unique<Environment>(loop_, context_.guardian, *running.target, outside_, outside_);
+  running.environment->run_before(context_.scenario.start_timeout);
   Log::Reader reader;
   if (!service.ready_log.empty())
     reader = [&running, pattern = Pattern(service.ready_log)](const Log::Line& line) {
@@ -83,19 +84,19 @@ Address Dependencies::start(const Service& service) {
     return false;
   };
   if (!loop_.within(
-          scenario_.start_timeout, [&] { return instance.ending() || is_ready(); }, 10ms))
+          context_.scenario.start_timeout, [&] { return instance.ending() || is_ready(); }, 10ms))
     throw cannot_run(
         what +
             (service.ready_log.empty() ? " did not listen on port " + std::to_string(instance.port())
                                        : " logged no line that matches '" + service.ready_log + "'") +
-            " within " + show(scenario_.start_timeout),
+            " within " + show(context_.scenario.start_timeout),
         instance.log().tail());
   check();
   return instance.reach(listener);
 }
 
 std::unique_ptr<Environment> Dependencies::new_environment() const {
-  return std::make_unique<Environment>(loop_, guardian_, target_, outside_, inside_);
+  return std::make_unique<Environment>(loop_, context_.guardian, context_.target, outside_, inside_);
 }
 
 bool Dependencies::is_broken() const {

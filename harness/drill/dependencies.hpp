@@ -1,6 +1,6 @@
 #pragma once
 
-#include "supervisor/supervisor.hpp"
+#include "drill/drill.hpp"
 #include "traffic/relay.hpp"
 
 namespace stopdrill {
@@ -9,8 +9,7 @@ namespace stopdrill {
 class Dependencies {
  public:
   /// Starts the services in order, and waits for each.
-  Dependencies(Loop& loop, Recorder& recorder, const Guardian& guardian, const Scenario& scenario,
-               const Target& target, const Waiting& waiting);
+  Dependencies(Loop& loop, Recorder& recorder, const DrillContext& context);
   Dependencies(const Dependencies&) = delete;
   ~Dependencies();
 
@@ -38,9 +37,7 @@ class Dependencies {
 
   Loop& loop_;
   Recorder& recorder_;
-  const Guardian& guardian_;
-  const Scenario& scenario_;
-  const Target& target_;
+  const DrillContext& context_;
   Names outside_;  ///< Addresses as this machine reaches them.
   Names inside_;   ///< As the target does.
   std::list<RunningService> services_;

@@ -48,4 +48,10 @@ void run_drill(Lifetime& life) {
   }
 }
 
+bool has_slow_route(const History& history) {
+  return std::ranges::any_of(history.requests, [](const Work& work) {
+    return work.ending == Outcome::completed && work.ended - work.sent >= threshold::catchable;
+  });
+}
+
 }  // namespace stopdrill

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "target/target.hpp"
+#include "supervisor/supervisor.hpp"
 
 namespace stopdrill {
 
@@ -36,6 +36,26 @@ struct PriorResults {
 struct PlannedDrill {
   DrillSpec spec;
   PriorResults prior;
+};
+
+/// What an instance turned out to need, once it was ready.
+struct PortUse {
+  bool ignores_port = false;  ///< It listens elsewhere than on the port that it was given.
+  bool exclusive = false;     ///< It holds a port or path that a second instance would want too.
+};
+
+/// What a drill is given, and how it reports back.
+struct DrillContext {
+  const Scenario& scenario;
+  const Target& target;
+  const Guardian& guardian;
+  const Cancel& cancel;
+  const PlannedDrill planned;
+  const bool stops;          ///< The drill's signal stops the target, rather than reloading it.
+  const Signal stop_signal;  ///< What does stop it.
+  const bool ignores_port;   ///< As an earlier instance did.
+  const Waiting waiting;
+  const std::function<void(PortUse)> ready;
 };
 
 /// A drill that has ended, and what the judge has made of it so far.
@@ -94,6 +114,18 @@ struct Drill {
 
 /// For `by_default`.
 inline bool always(const Scenario& /*scenario*/) { return true; }
+
+/// Whether its route is slow enough to be caught in flight, unless the machine is busy.
+bool has_slow_route(const History& history);
+
+/// For `Drill::obstacle` and `Drill::suits`.
+inline const char* unless_http1(const Scenario& scenario) {
+  return scenario.is_http1() ? "" : "works only with http and https";
+}
+inline bool responses_end(const Situation& situation) { return !situation.prior.endless; }
+
+/// Whether instances of the scenario leave each other's state alone, as far as its options show.
+bool has_own_state(const Scenario& scenario);
 
 /// The longest first.
 std::span<const Drill* const> all_drills();

@@ -1,5 +1,4 @@
-#include "drill/find_listener.hpp"
-
+#include "drill/readiness.hpp"
 #include "history/thresholds.hpp"
 #include "text/error.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "drill/own_state.hpp"
 #include "text/error.hpp"
 #include "text/printable.hpp"
 
@@ -17,11 +16,6 @@ Lifetime::Lifetime(const DrillContext& context)
       expected_lines_(scenario.expect_log.begin(), scenario.expect_log.end()) {
   static_cast<DrillSpec&>(recorder.history) = spec;
   recorder.history.container = context.target.offers().isolation;
-}
-
-void Lifetime::start_dependencies() {
-  dependencies_ = std::make_unique<Dependencies>(loop, recorder, context.guardian, scenario, context.target,
-                                                 context.waiting);
 }
 
 void Lifetime::prepare() {

@@ -1,32 +1,10 @@
 #pragma once
 
 #include "drill/dependencies.hpp"
-#include "drill/drill.hpp"
-#include "supervisor/supervisor.hpp"
+#include "hold/hold.hpp"
 #include "text/pattern.hpp"
-#include "traffic/client.hpp"
 
 namespace stopdrill {
-
-/// What an instance turned out to need, once it was ready.
-struct PortUse {
-  bool ignores_port = false;  ///< It listens elsewhere than on the port that it was given.
-  bool exclusive = false;     ///< It holds a port or path that a second instance would want too.
-};
-
-/// What a drill is given, and how it reports back.
-struct DrillContext {
-  const Scenario& scenario;
-  const Target& target;
-  const Guardian& guardian;
-  const Cancel& cancel;
-  const PlannedDrill planned;
-  const bool stops;          ///< The drill's signal stops the target, rather than reloading it.
-  const Signal stop_signal;  ///< What does stop it.
-  const bool ignores_port;   ///< As an earlier instance did.
-  const Waiting waiting;
-  const std::function<void(PortUse)> ready;
-};
 
 /// One instance of the target, from the start of its services to its end, with the loop and the history of
 /// its drill.
@@ -37,7 +15,7 @@ class Lifetime {
 
   explicit Lifetime(const DrillContext& context);
   /// Starts the services and the relays. This comes first.
-  void start_dependencies();
+  void start_dependencies() { dependencies_ = std::make_unique<Dependencies>(loop, recorder, context); }
   /// Runs --before.
   void prepare();
   /// `reader` is called until the history is taken, for a replacement too.
@@ -53,6 +31,11 @@ class Lifetime {
     await(what, span, [] { return false; });
   }
   void check_alive(Instance& instance);
+  /// Records a failure as the reason why the drill ends here. True if there is none.
+  bool succeeded(const Failure& failure) {
+    if (failure) recorder.history.setup_failure = *failure;
+    return !failure;
+  }
 
   /// As `Supervisor::await_exit`. Throws if a service has ended too.
   void await_exit(const Supervisor::ExitOptions& options = {});

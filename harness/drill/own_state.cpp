@@ -1,10 +1,9 @@
-#include "drill/own_state.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "drill/drill.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {

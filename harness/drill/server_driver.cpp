@@ -1,11 +1,10 @@
 #include "drill/server_driver.hpp"
 
-#include "drill/readiness.hpp"
 #include "history/thresholds.hpp"
 
 namespace stopdrill {
 
-void ServerDriver::start(ProxyUse proxy_use) {
+void ServerDriver::start(ProxyUse proxy_use, bool keep_probe) {
   History& history = life.recorder.history;
   life.prepare();
   life.start(true);
@@ -36,6 +35,7 @@ void ServerDriver::start(ProxyUse proxy_use) {
   watch_ = std::make_unique<ListenerWatch>(life, listener_.bound, *direct_);
   load_ = std::make_unique<Load>(
       front(), ReadProof::Setup{life.recorder, scenario, instance.sockets_at(address), address, proxy()});
+  if (!keep_probe) direct_->close_idle();
 }
 
 void ServerDriver::start_proxy(bool pools) {
@@ -51,7 +51,7 @@ std::unique_ptr<Client> ServerDriver::open_direct(const Address& address) {
 
 void ServerDriver::warm(int connections) {
   if (scenario.is_endless() || probe_took_ > threshold::slowest_warm_up) return;
-  if (front_) direct_->hang_up();
+  if (front_) direct_->close_idle();
   if (scenario.is_http2()) return;
   RequestOptions probe = readiness_probe(scenario);
   probe.reuse = false;
@@ -117,11 +117,6 @@ Failure ServerDriver::stage_for_stop(const Staging& staging) {
   // If the hook has made it refuse them, it gets the signal all the same.
   stage(again);
   return std::nullopt;
-}
-
-bool ServerDriver::succeeded(const Failure& failure) {
-  if (failure) life.recorder.history.setup_failure = *failure;
-  return !failure;
 }
 
 void ServerDriver::run_hook(const std::function<bool()>& may_skip_wait) {
@@ -226,6 +221,19 @@ void ServerDriver::await_end(Supervisor::ExitOptions options) {
 
 void ServerDriver::record() {
   if (load_) load_->record();
+}
+
+void ServerDriver::start_for(HoldKind hold) {
+  start(Hold::passes_a_proxy(hold) ? ProxyUse::as_configured : ProxyUse::never);
+}
+
+void ServerDriver::signal_under_hold(const std::vector<HoldKind>& holds, Supervisor::ExitOptions options) {
+  start_for(holds.front());
+  reuse_a_connection();
+  if (!life.succeeded(stage_for_stop({holds, scenario.concurrency}))) return;
+  signal();
+  keep_sending();
+  await_end(std::move(options));
 }
 
 }  // namespace stopdrill

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "drill/connection_reuse.hpp"
-#include "drill/find_listener.hpp"
 #include "drill/listener_watch.hpp"
+#include "drill/readiness.hpp"
 #include "drill/staging.hpp"
 
 namespace stopdrill {
@@ -10,8 +10,7 @@ namespace stopdrill {
 /// Whether a drill's requests go through a proxy.
 enum class ProxyUse {
   as_configured,
-  without_pool,  ///< As configured, with a new connection for each request: a pool would hide a closed
-                 ///< listener.
+  without_pool,  ///< As configured, but with no pool, which would hide a closed listener.
   never,
   always,
 };
@@ -22,8 +21,12 @@ class ServerDriver {
   explicit ServerDriver(Lifetime& life) : life(life), scenario(life.scenario), latency_(life.prior.latency) {}
   ServerDriver(const ServerDriver&) = delete;
 
-  /// Starts the target, and waits until it is ready. The readiness check's connection stays open in `direct`.
-  void start(ProxyUse proxy_use = ProxyUse::as_configured);
+  /// Starts the target, and waits until it is ready. With `keep_probe`, that check's connection stays open.
+  void start(ProxyUse proxy_use = ProxyUse::as_configured, bool keep_probe = false);
+  /// The same for requests under this hold: with no proxy, if a proxy would defeat the hold.
+  void start_for(HoldKind hold);
+  /// A whole drill: starts, signals under the first of these holds that works, and waits for the end.
+  void signal_under_hold(const std::vector<HoldKind>& holds, Supervisor::ExitOptions options = {});
   /// Opens connections for later requests to reuse.
   void warm(int connections);
   /// One of the staged requests will be followed by others on its connection.
@@ -33,8 +36,6 @@ class ServerDriver {
   Failure stage(Staging staging);
   /// The same, and runs the pre-stop hook, so that the signal can follow.
   Failure stage_for_stop(const Staging& staging);
-  /// Records a failure as the reason why the drill ends here. True if there is none.
-  bool succeeded(const Failure& failure);
 
   /// As `Supervisor::run_hook`, watching the listener meanwhile.
   void run_hook(const std::function<bool()>& may_skip_wait = [] { return true; });

@@ -70,7 +70,7 @@ class Stager {
   }
 
   void send_one() {
-    request_.following = --unsent_;
+    request_.more_to_follow = --unsent_;
     load_.send(request_, std::exchange(keep_first_, nullptr));
   }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "drill/lifetime.hpp"
-#include "hold/hold.hpp"
 #include "load/load.hpp"
 
 namespace stopdrill {

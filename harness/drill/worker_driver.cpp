@@ -1,6 +1,5 @@
 #include "drill/worker_driver.hpp"
 
-#include "drill/own_state.hpp"
 #include "history/ledger.hpp"
 #include "history/thresholds.hpp"
 #include "text/error.hpp"
@@ -65,11 +64,6 @@ void WorkerDriver::read(Time at, const std::string& line) {
     open_run(id, at).read = last_start_ = last_line_ = at;
     running_.emplace(id, history_.requests.size() - 1);
   }
-}
-
-bool WorkerDriver::fail(std::string why) {
-  history_.setup_failure = std::move(why);
-  return false;
 }
 
 bool WorkerDriver::await_first_start() {
@@ -174,6 +168,21 @@ void WorkerDriver::recover() {
     fail(
         "The replacement never finished a job that was enqueued for it, so the queue could not be checked. "
         "Raise --recover.");
+}
+
+void WorkerDriver::signal_during_jobs(const Supervisor::ExitOptions& options) {
+  // Each further attempt has four times the jobs, so that some are left waiting.
+  start(life.scenario.concurrency << (2 * life.spec.attempt));
+  if (!await_first_start() || !await_jobs_in_flight()) return;
+  // A hook may itself begin the drain, so jobs are in flight before it. If it takes time, they may have
+  // ended.
+  life.supervisor().run_hook({});
+  if (life.scenario.pre_stop.acts()) await_a_job_in_flight();
+  life.supervisor().signal();
+  life.await_exit(options);
+  close_unfinished();
+  life.check_cleanup();
+  recover();
 }
 
 }  // namespace stopdrill

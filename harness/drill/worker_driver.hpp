@@ -18,22 +18,25 @@ class WorkerDriver {
   void start(int jobs);
   bool await_first_start();
   bool await_first_end();
-  bool await_jobs_in_flight();
-  /// Gives up if none is left, or the worker has ended.
-  bool await_a_job_in_flight();
+  /// A whole drill: starts, signals with jobs running and more waiting, and lets a replacement empty the
+  /// queue.
+  void signal_during_jobs(const Supervisor::ExitOptions& options = {});
   /// The instance has gone: what it left unfinished was interrupted.
   void close_unfinished();
-  /// Starts a replacement, and follows it until every job is done or nothing more happens.
-  void recover();
 
   Lifetime& life;
 
  private:
   void enqueue();
+  bool await_jobs_in_flight();
+  /// Gives up if none is left, or the worker has ended.
+  bool await_a_job_in_flight();
+  /// Starts a replacement, and follows it until every job is done or nothing more happens.
+  void recover();
   bool all_done() const { return running_.empty() && finished_ >= history_.enqueued.size(); }
   void read(Time at, const std::string& line);
   Work& open_run(const std::string& id, Time at);
-  bool fail(std::string why);
+  bool fail(const std::string& why) { return life.succeeded(why); }
 
   History& history_;
   const Pattern started_;

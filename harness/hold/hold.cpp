@@ -31,7 +31,7 @@ struct ReaderHold : Hold {
   int most_requests() const override { return threshold::most_readers; }
 
   Failure verify(std::span<Exchange* const> held, Failure failure) override {
-    const auto is_held = [&](Exchange* one) { return one->pins(*setup_.sockets, setup_.length); };
+    const auto is_held = [&](Exchange* one) { return one->blocks_response(*setup_.sockets, setup_.length); };
     if (failure || (setup_.sockets && std::ranges::any_of(held, is_held))) return failure;
     return "the kernel took the whole response, so the server held none of it";
   }

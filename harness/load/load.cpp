@@ -6,14 +6,18 @@
 namespace stopdrill {
 
 Load::Load(Client& client, const ReadProof::Setup& setup)
-    : client_(client), recorder_(setup.recorder), proxy_(setup.proxy), proof_(setup), pacer_(setup.scenario),
+    : client_(client),
+      recorder_(setup.recorder),
+      proxy_(setup.proxy),
+      proof_(setup),
+      pacer_(setup.scenario),
       timer_(client.loop, [this] { turn(); }) {}
 
 Exchange& Load::send(RequestOptions options, Ended keep_then) {
   const bool kept = keep_then != nullptr;
   options.keep |= kept;
   options.on_done = [this](Exchange& ended) {
-    if (proxy_) proxy_->explain(ended.work, ended.proxy_note());
+    if (proxy_) proxy_->explain(ended.work, ended.proxy_header_value());
     --open_;
     failed_ += ended.work.ending != Outcome::completed;
   };
@@ -62,8 +66,10 @@ void Load::arrive() {
   stalls_.note_turn(now, open_);
   if (over) {
     routed_ = nullptr;
-    // Where the service goes on, we choose when the arrivals end, so the last ones show no more than the rest.
-    if (stalls_.stalled_just_before(recorder_.note(EventKind::routing_ended)) && !recorder_.history.traits.keeps_serving)
+    // Where the service goes on, we choose when the arrivals end, so the last ones show no more than the
+    // rest.
+    if (stalls_.stalled_just_before(recorder_.note(EventKind::routing_ended)) &&
+        !recorder_.history.traits.keeps_serving)
       recorder_.note(EventKind::stalled);
   } else if (pacer_.is_due(now, open_) && (may_queue_ || proof_.unread() == 0)) {
     send(arrival_);

@@ -7,9 +7,11 @@ namespace stopdrill {
 ReadProof::ReadProof(Setup setup)
     : setup_(std::move(setup)),
       settling_(!setup_.recorder.history.has_socket_evidence ? threshold::settling_unseen
-                : setup_.scenario.protocol == Protocol::grpc ? threshold::grpc_settling : threshold::settling) {
+                : setup_.scenario.protocol == Protocol::grpc ? threshold::grpc_settling
+                                                             : threshold::settling) {
   if (setup_.proxy && setup_.sockets)
-    for (const Socket& socket : setup_.sockets->connections(setup_.server)) other_connections_.push_back(socket.inode);
+    for (const Socket& socket : setup_.sockets->connections(setup_.server))
+      other_connections_.push_back(socket.inode);
 }
 
 void ReadProof::add(Exchange& exchange) {
@@ -23,9 +25,11 @@ void ReadProof::look() {
   if (setup_.sockets) setup_.sockets->refresh();
   const auto needs_a_count = [&](const Exchange* one) {
     const auto counted = counted_.find(one);
-    return !one->done() && !one->work.read && (counted == counted_.end() || last_look_ - counted->second >= settling_);
+    return !one->done() && !one->work.read &&
+           (counted == counted_.end() || last_look_ - counted->second >= settling_);
   };
-  if (setup_.proxy && setup_.sockets && !setup_.scenario.is_endless() && std::ranges::any_of(unsettled_, needs_a_count))
+  if (setup_.proxy && setup_.sockets && !setup_.scenario.is_endless() &&
+      std::ranges::any_of(unsettled_, needs_a_count))
     count_reads();
   unread_ = 0;
   std::erase_if(unsettled_, [&](Exchange* exchange) { return exchange->done() || settle(*exchange); });
@@ -38,10 +42,11 @@ bool ReadProof::settle(Exchange& exchange) {
   const bool has_evidence = setup_.recorder.history.has_socket_evidence;
   // Our socket shows only what a proxy has read, and an endless stream begins only with its response.
   const bool by_answer = setup_.proxy || setup_.scenario.is_endless();
-  if (!work.read && (by_answer ? work.answered.has_value() : exchange.prove(setup_.sockets)))
+  if (!work.read && (by_answer ? work.answered.has_value() : exchange.is_proved_read(setup_.sockets)))
     mark_read(work, setup_.recorder.now());
   if (work.read) counted_.erase(&exchange);
-  if ((work.read || !has_evidence) && last_look_ - work.read.value_or(work.sent) >= settling_) work.settled = last_look_;
+  if ((work.read || !has_evidence) && last_look_ - work.read.value_or(work.sent) >= settling_)
+    work.settled = last_look_;
   unread_ += !work.read && has_evidence && !counted_.contains(&exchange);
   return work.settled.has_value();
 }
@@ -61,7 +66,8 @@ void ReadProof::count_reads() {
   std::size_t consumed = 0, waiting = 0;
   for (const Socket& socket : setup_.sockets->connections(setup_.server))
     if (socket.inode == 0 || !std::ranges::count(other_connections_, socket.inode))
-      ++(socket.consumed() && socket.segments.value_or(least_segments) >= least_segments ? consumed : waiting);
+      ++(socket.consumed() && socket.segments.value_or(least_segments) >= least_segments ? consumed
+                                                                                         : waiting);
 
   std::erase_if(open_, [](const Exchange* exchange) { return exchange->done(); });
   for (std::size_t place = 0; place < open_.size(); ++place) {
@@ -82,7 +88,7 @@ Time ReadProof::next_look(Duration cost) const {
   // Looking must not starve the traffic or the other drills, nor be so rare as to miss a request.
   const bool reading = last_look_ - last_read_ < threshold::quick_looks_for;
   const Time soonest = last_look_ + std::max(reading ? threshold::quick_look : threshold::slow_look,
-                                            cost + std::min<Duration>(3 * cost, threshold::slowest_look));
+                                             cost + std::min<Duration>(3 * cost, threshold::slowest_look));
   Time next = unread_ > 0 ? soonest : Time::max();
   for (const Exchange* exchange : unsettled_) {
     if (const auto counted = counted_.find(exchange); counted != counted_.end())

@@ -1,9 +1,8 @@
-#include "plan/preflight.hpp"
-
 #include <fmt/format.h>
 
 #include "drill/drill.hpp"
 #include "load/pacer.hpp"
+#include "plan/scenario_runner.hpp"
 #include "proxy/proxy.hpp"
 #include "text/error.hpp"
 

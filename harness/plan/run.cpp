@@ -93,8 +93,8 @@ std::optional<Signal> run_all(const std::vector<Scenario>& scenarios, int jobs, 
 
 }  // namespace
 
-Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& observer) {
-  Ran ran{std::vector<Result>(scenarios.size())};
+RunOutcome run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& observer) {
+  RunOutcome ran{std::vector<Result>(scenarios.size())};
   const auto finish = [&](std::size_t index, const Recording& recording) {
     observer.finished(index, ran.results[index] = judge(recording));
   };

@@ -6,7 +6,7 @@
 
 namespace stopdrill {
 
-struct Ran {
+struct RunOutcome {
   std::vector<Result> results;  ///< Judged, in the order given.
   std::optional<Signal> interrupted;
 };
@@ -16,6 +16,6 @@ struct Ran {
 /// A scenario that cannot run gets an `error`. INT, TERM and HUP end the run early, with what there is.
 /// Nothing that it started is left when it returns, unless it was interrupted and Docker is slow to answer.
 /// It forks, so the caller must not have threads yet.
-Ran run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& observer);
+RunOutcome run_scenarios(const std::vector<Scenario>& scenarios, int jobs, Observer& observer);
 
 }  // namespace stopdrill

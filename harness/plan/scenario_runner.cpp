@@ -3,11 +3,9 @@
 #include <list>
 
 #include "drill/lifetime.hpp"
-#include "drill/own_state.hpp"
 #include "history/thresholds.hpp"
 #include "os/thread.hpp"
 #include "plan/planner.hpp"
-#include "plan/preflight.hpp"
 
 namespace stopdrill {
 namespace {

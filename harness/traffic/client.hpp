@@ -35,7 +35,7 @@ struct RequestOptions {
   bool keep = false;                    ///< Leave the connection open afterwards.
   bool holdable = false;                ///< With `keep`: a later request on the connection may be held.
   bool close_after_head = false;        ///< Close an endless stream, as completed, once it has begun.
-  int following = 0;                    ///< How many more of its kind are about to be sent.
+  int more_to_follow = 0;               ///< How many more of its kind are about to be sent.
   std::vector<std::uint64_t> prefixes;  ///< Take the body's digest at these lengths too, in rising order.
   std::vector<std::string> headers;     ///< For a probe: `Name: value`, in place of the user's of that name.
   std::function<void(Exchange&)> on_done;  ///< Called from the loop when it ends.
@@ -49,21 +49,21 @@ class Exchange {
   virtual ~Exchange();
 
   /// Whether there is proof that the target has read what was sent. Without `sockets` the kernel gives none.
-  virtual bool prove(Sockets* sockets) = 0;
+  virtual bool is_proved_read(Sockets* sockets) = 0;
   /// Whether a stalled reader leaves part of a response of this length inside the target.
-  virtual bool pins(Sockets& /*sockets*/, std::uint64_t /*length*/) { return false; }
+  virtual bool blocks_response(Sockets& /*sockets*/, std::uint64_t /*length*/) { return false; }
   /// Ends its hold.
   void release();
   /// Gives up on it, and records a timeout.
   void abandon();
   /// Closes an endless stream that has been answered, and records it as completed.
-  void leave();
+  void close_stream();
 
   bool done() const { return done_; }
   /// The first bytes of a probe's response body.
   const std::string& body() const { return body_; }
   /// The value of the response's `proxy_header`.
-  const std::string& proxy_note() const { return proxy_note_; }
+  const std::string& proxy_header_value() const { return proxy_header_value_; }
 
   Work work;
   std::vector<Prefix> prefixes;  ///< The digests that `RequestOptions::prefixes` asked for.
@@ -97,7 +97,7 @@ class Exchange {
   std::unique_ptr<BodyTokenizer> tokenizer_;
   std::size_t decoded_ = 0;
   std::string body_;
-  std::string proxy_note_;
+  std::string proxy_header_value_;
   bool done_ = false;
 };
 
@@ -143,7 +143,7 @@ class Client {
   /// Whether a request that asks to reuse a connection would find one.
   virtual bool can_reuse() { return idle_connections() > 0; }
   /// Closes the idle ones.
-  virtual void hang_up() = 0;
+  virtual void close_idle() = 0;
 
   /// The next request to send: a probe, or the user's with a fresh `{n}`.
   HttpRequest request_for(const RequestOptions& options) const;

@@ -45,14 +45,14 @@ PendingSocket dial(const Address& address, Tuning tuning) {
   return {std::move(socket), refused};
 }
 
-PendingSocket BulkDialer::next(int following) {
+PendingSocket BulkDialer::next(int more_to_follow) {
   if (ready_.empty() && coming_.valid()) ready_ = coming_.get();
   if (ready_.empty()) ready_.push_back(dial(address_, Tuning::bulk));
   PendingSocket first = std::move(ready_.front());
   ready_.pop_front();
 
   // With both policies, the work is done in `get` if the process limit allows no thread.
-  if (const int count = std::min(batch, following - static_cast<int>(ready_.size()));
+  if (const int count = std::min(batch, more_to_follow - static_cast<int>(ready_.size()));
       count > 0 && !coming_.valid())
     coming_ = std::async(std::launch::async | std::launch::deferred, [this, count] {
       std::deque<PendingSocket> made;

@@ -32,8 +32,8 @@ class BulkDialer {
  public:
   explicit BulkDialer(Address address) : address_(std::move(address)) {}
 
-  /// `following` more will be asked for at once, and no connection is made beyond those.
-  PendingSocket next(int following);
+  /// `more_to_follow` more will be asked for at once, and no connection is made beyond those.
+  PendingSocket next(int more_to_follow);
 
  private:
   Address address_;

@@ -42,7 +42,7 @@ void Exchange::release() {
 
 void Exchange::abandon() { finish(Outcome::timeout, CURLE_OPERATION_TIMEDOUT); }
 
-void Exchange::leave() {
+void Exchange::close_stream() {
   if (work.answered) finish(Outcome::completed, CURLE_OK);
 }
 
@@ -59,7 +59,7 @@ void Exchange::take_header(std::string_view name, std::string_view value) {
   if (key == "content-type") work.event_stream = lower(value).find("text/event-stream") != std::string::npos;
   if (key == "content-encoding")
     decoder_ = decoder_for(lower(value), std::bind_front(&Exchange::take_decoded, this));
-  if (key == proxy_header) proxy_note_ = value;
+  if (key == proxy_header) proxy_header_value_ = value;
 }
 
 void Exchange::take_body(std::string_view bytes) {

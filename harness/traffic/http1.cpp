@@ -68,7 +68,7 @@ int Http1Client::idle_connections() {
   return static_cast<int>(curl_idle_.size() + raw_idle_.size());
 }
 
-void Http1Client::hang_up() {
+void Http1Client::close_idle() {
   curl_idle_.clear();
   raw_idle_.clear();
 }

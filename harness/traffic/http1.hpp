@@ -51,7 +51,7 @@ class Http1Client : public Client {
   std::unique_ptr<Exchange> begin(const RequestOptions& options) override;
   bool can_hold(HoldKind hold) const override;
   int idle_connections() override;
-  void hang_up() override;
+  void close_idle() override;
 
   /// Takes the connection of a finished request, for a later one.
   void keep(std::unique_ptr<CurlConnection> idle) { curl_idle_.push_back(std::move(idle)); }

@@ -17,7 +17,7 @@ class CurlExchange : public Http1Exchange {
     transfers.add(*easy_, [this](CURLcode code) { classify(code); });
   }
 
-  bool prove(Sockets* sockets) override {
+  bool is_proved_read(Sockets* sockets) override {
     if (work.answered) return true;
     const bool sent =
         attempts_ > 0 && easy_->info(CURLINFO_REQUEST_SIZE) > 0 &&

@@ -52,12 +52,12 @@ class RawExchange : public Http1Exchange {
     send(request);
   }
 
-  bool prove(Sockets* sockets) override {
+  bool is_proved_read(Sockets* sockets) override {
     const bool sent = connection_.flushed() && (!continue_timer_ || withheld() == Withheld::head);
     return work.answered || (sent && sockets && sockets->has_read(connection_.fd(), client_.route.address));
   }
 
-  bool pins(Sockets& sockets, std::uint64_t length) override {
+  bool blocks_response(Sockets& sockets, std::uint64_t length) override {
     int unread = 0;
     if (::ioctl(connection_.fd(), FIONREAD, &unread) != 0) return false;
     const std::uint64_t arrived = received_ + static_cast<std::uint64_t>(unread);
@@ -218,7 +218,7 @@ std::unique_ptr<Exchange> Http1Client::begin_raw(const RequestOptions& options,
                                                  std::unique_ptr<Connection> idle) {
   if (idle) return std::make_unique<RawExchange>(*this, options, std::move(*idle));
   const bool is_bulk = options.hold == HoldKind::none && scenario.concurrency > threshold::large_load;
-  if (is_bulk) return std::make_unique<RawExchange>(*this, options, dialer_.next(options.following));
+  if (is_bulk) return std::make_unique<RawExchange>(*this, options, dialer_.next(options.more_to_follow));
   const Tuning tuning =
       traits_of(options.hold).withheld == Withheld::reading ? Tuning::small_window : Tuning::usual;
   return std::make_unique<RawExchange>(*this, options, dial(route.address, tuning));

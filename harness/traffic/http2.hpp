@@ -72,7 +72,7 @@ class Http2Stream : public Exchange {
               std::shared_ptr<Http2Connection> connection);
   ~Http2Stream() override { Http2Stream::disconnect(); }
 
-  bool prove(Sockets* sockets) override;
+  bool is_proved_read(Sockets* sockets) override;
 
   // For the connection.
   ssize_t write_body(std::uint8_t* buffer, std::size_t room, std::uint32_t* flags) noexcept;

@@ -59,7 +59,7 @@ class Http2Client : public Client {
 
   bool can_reuse() override { return !connections_.empty() && connections_.back()->has_room(); }
 
-  void hang_up() override {
+  void close_idle() override {
     for (const auto& connection : connections_) connection->keep(false);
   }
 
@@ -103,7 +103,7 @@ ssize_t Http2Stream::write_body(std::uint8_t* buffer, std::size_t room, std::uin
   return static_cast<ssize_t>(size);
 }
 
-bool Http2Stream::prove(Sockets* /*sockets*/) {
+bool Http2Stream::is_proved_read(Sockets* /*sockets*/) {
   if (work.answered) return true;
   if (!awaited_ack_ && offset_ >= sendable()) awaited_ack_ = connection_->request_ack();
   return awaited_ack_ && connection_->acks() >= *awaited_ack_;

@@ -127,7 +127,7 @@ class WebSocketExchange : public Exchange {
 
   ~WebSocketExchange() override { WebSocketExchange::disconnect(); }
 
-  bool prove(Sockets* /*sockets*/) override { return work.answered.has_value(); }
+  bool is_proved_read(Sockets* /*sockets*/) override { return work.answered.has_value(); }
 
  private:
   void on_handshake(error_code error) {
@@ -203,7 +203,7 @@ class WebSocketClient : public Client {
   }
   bool can_hold(HoldKind hold) const override { return hold == HoldKind::none; }
   int idle_connections() override { return 0; }
-  void hang_up() override {}
+  void close_idle() override {}
 
  private:
   unsigned begun_ = 0;

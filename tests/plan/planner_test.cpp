@@ -1,6 +1,5 @@
 #include "plan/planner.hpp"
 
-#include "drill/own_state.hpp"
 #include "judge/story.hpp"
 #include "scenario/choice.hpp"
 #include "support/catch.hpp"

@@ -27,7 +27,7 @@ struct Http1 {
     await([&] { return received.ends_with(end); });
   }
   void await_proof(Exchange& exchange) {
-    await([&] { return sockets->refresh(), exchange.prove(sockets.get()); });
+    await([&] { return sockets->refresh(), exchange.is_proved_read(sockets.get()); });
   }
   const Work& answer(const Exchange& exchange, const std::string& response = ok) {
     accepted.back().send(response);
@@ -89,7 +89,7 @@ TEST_CASE_METHOD(Http1, "a body waits for 100 Continue, but not for ever") {
   const bool continues = GENERATE(true, false);
   Exchange& exchange = begin({.holdable = GENERATE(false, true)});
   await_request_end("\r\n\r\n");
-  CHECK_FALSE(exchange.prove(sockets.get()));
+  CHECK_FALSE(exchange.is_proved_read(sockets.get()));
   if (continues) accepted.back().send("HTTP/1.1 100 Continue\r\n\r\n");
   await_request_end("abcd");
   if (!continues) CHECK(recorder.now() - exchange.work.sent > 900ms);
@@ -103,8 +103,8 @@ TEST_CASE_METHOD(Http1, "a stalled reader keeps a long response in the server") 
   accepted.back().send("HTTP/1.1 200 OK\r\nContent-Length: 8000000\r\n\r\n" + std::string(length, 'x'));
   await([&] { return exchange.work.answered.has_value(); });
   sockets->refresh();
-  CHECK(exchange.pins(*sockets, length));
-  CHECK_FALSE(exchange.pins(*sockets, 100));
+  CHECK(exchange.blocks_response(*sockets, length));
+  CHECK_FALSE(exchange.blocks_response(*sockets, 100));
   exchange.release();
   CHECK(answer(exchange, "").length == length);
 }

@@ -1,5 +1,5 @@
 // Sends another drill's traffic for a little longer, and no signal. It runs only when the judge asks for it.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -8,7 +8,7 @@ void steps(ServerDriver& server) {
   Lifetime& life = server.life;
   const HoldKind hold = std::ranges::find(hold_kinds, life.spec.controls, &HoldTraits::drill)->kind;
   const bool endless = server.scenario.is_endless();
-  start_for(server, hold);
+  server.start_for(hold);
   server.load().let_queue_grow();
   // A body may depend on what came before, and in `keepalive` a request has its instance to itself.
   server.load().send({.close_after_head = endless});

@@ -1,5 +1,5 @@
 // Signals while requests wait for a reply of their database, cache or upstream, which we hold back.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 
@@ -10,7 +10,7 @@ extern const Drill dependency{
     .suits = [](const Situation& situation) { return responses_end(situation) && situation.prior.answered; },
     .needs_baseline = true,
     .by_default = always,
-    .on_server = [](ServerDriver& server) { signal_under_hold(server, {HoldKind::dependency}); },
+    .on_server = [](ServerDriver& server) { server.signal_under_hold({HoldKind::dependency}); },
 };
 
 }  // namespace stopdrill::drills

@@ -1,5 +1,5 @@
 // Signals while we have stopped reading large responses. It shows whether they are sent to their end.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 
@@ -10,7 +10,7 @@ extern const Drill download{
     .needs_baseline = true,
     .by_default = always,
     .tests_handlers = false,
-    .on_server = [](ServerDriver& server) { signal_under_hold(server, {HoldKind::reader}); },
+    .on_server = [](ServerDriver& server) { server.signal_under_hold({HoldKind::reader}); },
 };
 
 }  // namespace stopdrill::drills

@@ -1,6 +1,6 @@
 // Freezes the target, completes a request on a connection that it has accepted, signals, and lets it run
 // again.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 #include "os/processes.hpp"
 
 namespace stopdrill::drills {
@@ -12,17 +12,16 @@ bool is_frozen(int pid) {
 
 void steps(ServerDriver& server) {
   Lifetime& life = server.life;
-  server.start(ProxyUse::never);
+  server.start(ProxyUse::never, /*keep_probe=*/true);
   Instance& instance = life.instance();
-  if (!server.succeeded(instance.pids().empty() ? Failure("its processes are out of our reach")
-                                                : std::nullopt))
+  if (!life.succeeded(instance.pids().empty() ? Failure("its processes are out of our reach") : std::nullopt))
     return;
   server.run_hook();
-  if (!server.succeeded(server.is_stopping() ? Failure("its pre-stop hook stops it") : std::nullopt)) return;
+  if (!life.succeeded(server.is_stopping() ? Failure("its pre-stop hook stops it") : std::nullopt)) return;
   // Half a head keeps a connection open on any HTTP/1.1 server; HTTP/2 has the readiness check's.
   const bool by_head = server.front().can_hold(HoldKind::head);
-  if (by_head) server.direct().hang_up();
-  if (by_head && !server.succeeded(server.stage({{HoldKind::head}}))) return;
+  if (by_head) server.direct().close_idle();
+  if (by_head && !life.succeeded(server.stage({{HoldKind::head}}))) return;
 
   instance.signal(Signal::stop, Reach::tree);
   life.await(
@@ -36,7 +35,7 @@ void steps(ServerDriver& server) {
 
   server.signal();
   instance.signal(Signal::cont, Reach::tree);
-  server.direct().hang_up();
+  server.direct().close_idle();
   server.await_end();
 }
 

@@ -1,16 +1,15 @@
 // Signals while requests are in their handlers, some of them on reused connections.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
 
 void steps(ServerDriver& server) {
   const int count = server.scenario.concurrency;
-  server.start();
-  if (server.scenario.is_endless()) server.direct().hang_up();
+  server.start(ProxyUse::as_configured, /*keep_probe=*/!server.scenario.is_endless());
   server.warm(std::min(count / 2, 4));
   server.reuse_a_connection();
-  if (!server.succeeded(server.stage_for_stop({{HoldKind::none}, count, {.reuse = true}}))) return;
+  if (!server.life.succeeded(server.stage_for_stop({{HoldKind::none}, count, {.reuse = true}}))) return;
   server.signal();
   server.keep_sending();
   server.await_end();

@@ -1,5 +1,5 @@
 // Signals while we hold back the end of each request head.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 
@@ -7,7 +7,7 @@ extern const Drill head{
     .name = DrillName::head,
     .obstacle = unless_http1,
     .fallback_rank = 2,
-    .on_server = [](ServerDriver& server) { signal_under_hold(server, {HoldKind::head}); },
+    .on_server = [](ServerDriver& server) { server.signal_under_hold({HoldKind::head}); },
 };
 
 }  // namespace stopdrill::drills

@@ -1,5 +1,5 @@
 // Signals with jobs running and more waiting, then lets a replacement empty the queue.
-#include "drill/common_steps.hpp"
+#include "drill/worker_driver.hpp"
 
 namespace stopdrill::drills {
 
@@ -7,7 +7,7 @@ extern const Drill jobs{
     .name = DrillName::jobs,
     .by_default = always,
     .follows_at = true,
-    .on_worker = [](WorkerDriver& worker) { signal_during_jobs(worker); },
+    .on_worker = [](WorkerDriver& worker) { worker.signal_during_jobs(); },
 };
 
 }  // namespace stopdrill::drills

@@ -1,7 +1,6 @@
 // Signals with one connection idle and one busy, and hangs up on neither. The idle one is the readiness
 // check's.
-#include "drill/common_steps.hpp"
-#include "drill/readiness.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -43,7 +42,7 @@ bool make_one_busy(ServerDriver& server, const Staging& staging) {
 
 void steps(ServerDriver& server) {
   const auto& chosen = server.scenario.drills;
-  server.start();
+  server.start(ProxyUse::as_configured, /*keep_probe=*/true);
   // No body is invented here: one that the route ignores would stay on the connection, and pass for the start
   // of another request. A server with one thread reads nothing while the idle connection is open, so the wait
   // is short.
@@ -80,7 +79,6 @@ bool may_leave_idle_connection(const EndedDrill& ended, const Situation& situati
 void use_the_idle_one(ServerDriver& server) {
   Lifetime& life = server.life;
   server.start(ProxyUse::never);
-  server.direct().hang_up();
   RequestOptions probe = readiness_probe(life.scenario);
   probe.holdable = true;
   run_probe(server.direct(), probe, Clock::now() + life.scenario.baseline_timeout(), life.instance());

@@ -1,7 +1,7 @@
 // Takes the baseline, then signals with nothing in flight.
 #include <filesystem>
-#include "drill/common_steps.hpp"
-#include "drill/readiness.hpp"
+#include "drill/server_driver.hpp"
+#include "drill/worker_driver.hpp"
 #include "os/process_limit.hpp"
 
 namespace stopdrill::drills {
@@ -49,7 +49,6 @@ void on_server(ServerDriver& server) {
   Lifetime& life = server.life;
   const Scenario& scenario = life.scenario;
   server.start();
-  server.direct().hang_up();
   const RequestOptions request{.reuse = scenario.is_http2(), .close_after_head = scenario.is_endless()};
   const Exchange& first = server.load().send(request);
   server.load().send(request);

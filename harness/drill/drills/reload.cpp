@@ -1,5 +1,5 @@
 // Sends the reload signal under steady traffic, which goes on until the processes have stopped changing.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -7,8 +7,7 @@ namespace {
 void steps(ServerDriver& server) {
   Lifetime& life = server.life;
   server.start();
-  server.direct().hang_up();
-  if (!server.succeeded(
+  if (!life.succeeded(
           server.stage({{HoldKind::none, HoldKind::body, HoldKind::head}, life.scenario.concurrency})))
     return;
   Instance& instance = life.instance();
@@ -33,7 +32,7 @@ void steps(ServerDriver& server) {
   if (instance.gone())
     server.await_exit();
   else if (life.scenario.is_endless())
-    std::ranges::for_each(server.load().requests(), &Exchange::leave);
+    std::ranges::for_each(server.load().requests(), &Exchange::close_stream);
   server.await_answers();
   life.dependencies().check();
 }

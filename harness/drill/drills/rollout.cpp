@@ -1,6 +1,5 @@
 // Under steady traffic through a proxy, a second instance takes over and the first is stopped.
-#include "drill/common_steps.hpp"
-#include "drill/readiness.hpp"
+#include "drill/server_driver.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill::drills {
@@ -26,7 +25,6 @@ void steps(ServerDriver& server) {
   Lifetime& life = server.life;
   const Scenario& scenario = life.scenario;
   server.start(ProxyUse::always);
-  server.direct().hang_up();
   if (life.instance().shares_network() && !server.listener().ignores_port &&
       !life.environment().owns(server.listener().bound))
     throw cannot_run(

@@ -1,6 +1,5 @@
 // Keeps new connections coming through the routing lag, which runs from the start of the pre-stop hook.
-#include "drill/common_steps.hpp"
-#include "drill/readiness.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -41,7 +40,6 @@ class HealthChecks {
 
 void steps(ServerDriver& server) {
   server.start(ProxyUse::without_pool);
-  server.direct().hang_up();
   server.keep_sending();
   server.run_hook([&] { return !server.load().is_arriving() && server.load().open() == 0; });
   server.signal();

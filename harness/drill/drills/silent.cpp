@@ -1,5 +1,5 @@
 // Signals while a connection is open that has sent nothing.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 #include "traffic/connection.hpp"
 
 namespace stopdrill::drills {
@@ -8,7 +8,6 @@ namespace {
 void steps(ServerDriver& server) {
   Lifetime& life = server.life;
   server.start(ProxyUse::never);
-  server.direct().hang_up();
 
   const Address& address = server.listener().address;
   Connection connection(life.loop, dial(address), {});

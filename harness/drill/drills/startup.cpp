@@ -1,5 +1,6 @@
 // Signals halfway through the time that the target took to be ready, or at --at.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
+#include "drill/worker_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {

@@ -1,14 +1,13 @@
 // Signals while a request is held that we never release.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
 
 void steps(ServerDriver& server) {
   server.start(ProxyUse::never);
-  server.direct().hang_up();
   // It is held through a hook too, which may itself begin the drain.
-  if (!server.succeeded(server.stage({{HoldKind::dependency, HoldKind::body, HoldKind::head}}))) return;
+  if (!server.life.succeeded(server.stage({{HoldKind::dependency, HoldKind::body, HoldKind::head}}))) return;
   server.run_hook();
   server.signal(/*keep_holding=*/true);
   server.await_end();

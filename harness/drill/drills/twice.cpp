@@ -1,5 +1,6 @@
 // Sends the signal a second time while work is in flight, as some platforms and impatient people do.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
+#include "drill/worker_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -9,8 +10,8 @@ Supervisor::ExitOptions two_signals(const Lifetime& life) {
 }
 
 void on_server(ServerDriver& server) {
-  signal_under_hold(server, {HoldKind::none, HoldKind::dependency, HoldKind::body, HoldKind::head},
-                    two_signals(server.life));
+  server.signal_under_hold({HoldKind::none, HoldKind::dependency, HoldKind::body, HoldKind::head},
+                           two_signals(server.life));
 }
 
 }  // namespace
@@ -20,7 +21,7 @@ extern const Drill twice{
     .traits = {.repeats_signal = true},
     .follows_at = true,
     .on_server = on_server,
-    .on_worker = [](WorkerDriver& worker) { signal_during_jobs(worker, two_signals(worker.life)); },
+    .on_worker = [](WorkerDriver& worker) { worker.signal_during_jobs(two_signals(worker.life)); },
 };
 
 }  // namespace stopdrill::drills

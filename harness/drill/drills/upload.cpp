@@ -1,5 +1,5 @@
 // Signals while we hold back the end of each request body.
-#include "drill/common_steps.hpp"
+#include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
 namespace {
@@ -22,7 +22,7 @@ extern const Drill upload{
     .needs_baseline = true,
     .by_default = has_a_body,
     .fallback_rank = 1,
-    .on_server = [](ServerDriver& server) { signal_under_hold(server, {HoldKind::body}); },
+    .on_server = [](ServerDriver& server) { server.signal_under_hold({HoldKind::body}); },
 };
 
 }  // namespace stopdrill::drills
