@@ -171,16 +171,16 @@ TEST_CASE_METHOD(Containers, "an interrupted harness leaves no container, and to
   CHECK(shell("docker rm " + bystander).code == 0);
 }
 
-TEST_CASE_METHOD(Containers, "a companion may be a container") {
+TEST_CASE_METHOD(Containers, "a service may be a container") {
   NEEDS("jq", "curl", "can:docker info");
   build_images();
-  write("companion.yaml", R"(
+  write("service.yaml", R"(
 services:
   upstream: {image: "stopdrill-example:exec", volume: "${PWD}:${PWD}:ro"}
 command: stopdrill-target drain
 after: curl --noproxy '*' --fail http://{upstream}/healthz
 )");
-  check_and_none_left({{"--drill handler" + slow + "companion.yaml"}});
+  check_and_none_left({{"--drill handler" + slow + "service.yaml"}});
 }
 
 }  // namespace stopdrill::test

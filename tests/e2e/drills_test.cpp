@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Sandbox, "all drills are those that apply, without rollout and 
           R"(finding("killed").drills == ["stuck"])"}});
 }
 
-TEST_CASE_METHOD(Sandbox, "each signal and each fixed time gets lifetimes of its own") {
+TEST_CASE_METHOD(Sandbox, "each signal and each fixed time gets drills of its own") {
   NEEDS("jq");
   check_all({
       {"--signal sigterm,2,Hup" + on("drain"),

@@ -19,9 +19,9 @@ std::string route(const std::string& path) {
   return "--timeout 1200ms --grace 500ms --drill quiet --path " + path + " -- node server.js on-signal=die";
 }
 
-/// Under systemd the companion gets the signal too, so it is no orphan.
-std::string beside_drain(const std::string& companion) {
-  return "--platform systemd --drill handler --path '/slow?ms=700' -- sh -c '" + companion +
+/// Under systemd the helper gets the signal too, so it is no orphan.
+std::string beside_drain(const std::string& helper) {
+  return "--platform systemd --drill handler --path '/slow?ms=700' -- sh -c '" + helper +
          " & exec stopdrill-target drain'";
 }
 

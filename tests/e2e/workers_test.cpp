@@ -77,7 +77,7 @@ concurrency: 2
   check({"dying.yaml", cannot_run, "", {"the service redis exited 0 while it was needed"}});
 }
 
-TEST_CASE_METHOD(Sandbox, "a companion that does not come up exits 4") {
+TEST_CASE_METHOD(Sandbox, "a service that does not come up exits 4") {
   NEEDS("jq");
   const std::string target = "command: stopdrill-target drain\nstart-timeout: 500ms\n";
   write("exits.yaml", target + "services: {db: {command: 'false'}}\n");

@@ -157,7 +157,7 @@ TEST_CASE("the option --drill all leaves out the deploys and what does not apply
         "handler keepalive head frozen silent twice upload stuck startup");
 }
 
-TEST_CASE("each --at gets a lifetime") {
+TEST_CASE("each --at gets a drill") {
   CHECK(next({.at = {10ms, 1s}}, {}).starts_with("quiet handler@10ms handler@1s"));
 }
 
