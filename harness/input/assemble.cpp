@@ -8,7 +8,6 @@
 #include "manifest/manifest.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/options.hpp"
-#include "scenario/read.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {
@@ -116,7 +115,7 @@ void check_drills(const Scenario& scenario, const Settings& settings) {
 Scenario assemble(const Settings& settings, const Position& origin) {
   Scenario scenario{.file = origin.file};
   if (!origin.file.empty()) scenario.target.cwd = origin.folder();
-  for (const Value* value : settings.all()) find_option(value->key)->apply(scenario, *value);
+  for (const Value* value : settings.values) find_option(value->key)->apply(scenario, *value);
   if (settings.find("manifest")) read_manifest(scenario, settings);
   if (!scenario.target.is_given())
     throw origin.error(origin.file.empty()

@@ -1,15 +1,16 @@
 #include "input/load.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <map>
+#include <span>
+#include <utility>
 
-#include "input/matrix.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/options.hpp"
-#include "scenario/read.hpp"
 #include "scenario/variables.hpp"
 #include "scenario/yaml.hpp"
 
@@ -67,45 +68,67 @@ std::string refuse_unset(const std::string& name) {
   throw bad_input(fmt::format("the variable {0} is not set. For a literal ${{{0}}} write $${{{0}}}", name));
 }
 
-/// Replaces `${NAME}` in a scenario's document. A hook gets a placeholder instead, which is filled when it
-/// runs.
-class Substituter {
- public:
+/// Replaces `${NAME}` in an option. A hook gets a placeholder instead, which is filled when it runs.
+void substitute_option(Value& value, std::vector<Substitution>& made) {
+  if (value.key == "services" && !value.is_text()) {
+    for (Value& service : value.items)
+      for (Value& entry : service.items) substitute_option(entry, made);
+    return;
+  }
+  const Option* row = find_option(value.key);
+  SubstitutionRules rules{.find = from_environment, .unset = refuse_unset};
+  Value plain = value;
+  substitute(plain, rules);
+  rules.by_name = row && row->is_hook() && !(value.key == "pre-stop" && is_wait(plain.text));
+  std::ranges::move(substitute(value, rules), std::back_inserter(made));
+}
+
+/// The values that a matrix gives for one key.
+auto choices_of(auto& axis) { return axis.is_list() ? std::span(axis.items) : std::span(&axis, 1); }
+
+std::vector<Substitution> substitute_document(Value& document) {
   std::vector<Substitution> made;
-
-  void document(Value& document) {
-    for (Value& entry : document.items) {
-      if (entry.key != "matrix") {
-        option(entry);
-        continue;
-      }
-      for (Value& axis : entry.items) {
-        if (!axis.is_list()) option(axis);
-        if (axis.is_list()) std::ranges::for_each(axis.items, [this](Value& choice) { option(choice); });
-      }
+  for (Value& entry : document.items) {
+    if (entry.key != "matrix") {
+      substitute_option(entry, made);
+      continue;
     }
+    for (Value& axis : entry.items)
+      for (Value& choice : choices_of(axis)) substitute_option(choice, made);
   }
+  return made;
+}
 
- private:
-  void option(Value& value) {
-    if (value.key == "services" && !value.is_text()) {
-      for (Value& service : value.items)
-        for (Value& entry : service.items) option(entry);
-      return;
-    }
-    const Option* row = find_option(value.key);
-    SubstitutionRules variables{.find = from_environment, .unset = refuse_unset};
-    Value plain = value;
-    const std::vector<Substitution> values = substitute(plain, variables);
-    variables.by_name = row && row->is_hook() && !(value.key == "pre-stop" && is_wait(plain.text));
-    if (variables.by_name) {
-      substitute(value, variables);
-    } else {
-      value = std::move(plain);
-      made.insert(made.end(), values.begin(), values.end());
-    }
+std::string label_of(const Value& value) {
+  Words parts;
+  for (const Value& item : value.items)
+    parts.push_back((value.is_map() ? item.key + "=" : "") + label_of(item));
+  return value.text + fmt::format("{}", fmt::join(parts, " "));
+}
+
+bool is_replaced(const Value& axis, const std::vector<Value>& overrides) {
+  if (find_option(axis.key)->form == Option::Form::pairs) return false;
+  return std::ranges::count(overrides, axis.key == "signals" ? "signal" : axis.key, &Value::key) > 0;
+}
+
+/// One value for each key of a matrix.
+using Combination = std::vector<const Value*>;
+
+/// The last key varies fastest. A key that the command line replaces does not vary. With no matrix there
+/// is one empty combination.
+std::vector<Combination> combinations_of(const Value& matrix, const std::vector<Value>& overrides) {
+  std::vector<Combination> combinations(1);
+  for (const Value& axis : matrix.items) {
+    if (axis.key == "matrix") throw axis.error("a matrix cannot contain another matrix");
+    if (is_replaced(axis, overrides)) continue;
+    if (choices_of(axis).empty()) throw axis.error("needs at least one value");
+    if (combinations.size() * choices_of(axis).size() > limits::matrix)
+      throw matrix.error(fmt::format("has more than the limit of {} combinations", limits::matrix));
+    for (const Combination& start : std::exchange(combinations, {}))
+      for (const Value& choice : choices_of(axis)) combinations.emplace_back(start).push_back(&choice);
   }
-};
+  return combinations;
+}
 
 class Loader {
  public:
@@ -124,11 +147,15 @@ class Loader {
   void add_scenario(const Value& document, const Combination& combination,
                     const std::vector<Substitution>& substitutions) {
     Settings settings;
-    for (const Value& entry : document.items) settings.add(entry);
-    for (const Value& value : combination.values) settings.add(value);
-    for (const Value& value : overrides_) settings.add(value);
+    Words labels;
+    for (const Value& entry : document.items) settings.values.push_back(&entry);
+    for (const Value* choice : combination) {
+      settings.values.push_back(choice);
+      if (choice->key != "name") labels.push_back(choice->key + "=" + label_of(*choice));
+    }
+    for (const Value& value : overrides_) settings.values.push_back(&value);
     Scenario& scenario = scenarios.emplace_back(assemble(settings, document.position));
-    scenario.name += combination.label;
+    if (!labels.empty()) scenario.name += fmt::format(" [{}]", fmt::join(labels, ", "));
     scenario.substitutions.insert(scenario.substitutions.begin(), substitutions.begin(), substitutions.end());
     // Reports tell scenarios apart by name.
     if (const int count = ++names_[scenario.name]; count > 1) scenario.name += fmt::format(" #{}", count);
@@ -151,11 +178,9 @@ class Loader {
       for (const Value& entry : entries_of(document)) check_key(entry);
       const Value* matrix = document.find("matrix");
       if (matrix) std::ranges::for_each(entries_of(*matrix), check_key);
-      Substituter substituter;
-      substituter.document(document);
-      for_each_combination(document["matrix"], overrides_, [&](const Combination& combination) {
-        add_scenario(document, combination, substituter.made);
-      });
+      const std::vector<Substitution> substitutions = substitute_document(document);
+      for (const Combination& combination : combinations_of(document["matrix"], overrides_))
+        add_scenario(document, combination, substitutions);
     }
   }
 

@@ -7,7 +7,6 @@
 
 #include "manifest/manifest.hpp"
 #include "scenario/limits.hpp"
-#include "scenario/read.hpp"
 #include "scenario/variables.hpp"
 #include "text/pattern.hpp"
 

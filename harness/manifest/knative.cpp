@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "manifest/workload.hpp"
-#include "scenario/read.hpp"
 
 namespace stopdrill {
 namespace {
@@ -44,7 +43,7 @@ int knative_port(const Workload& workload) {
 
 void read_knative(const Workload& workload, ScenarioFiller& filler) {
   if (const Value& serving = serving_container(workload); &serving != &workload.container)
-    doubt_traffic("Knative", serving, filler);
+    filler.doubt_traffic("Knative", serving);
   for (const Value& port : workload.container["ports"].items)
     if (port["name"].text == "h2c") filler.set("protocol", port["name"]);
   if (is_for_cloud_run(workload)) filler.set("platform", workload.object.with("cloud-run"));

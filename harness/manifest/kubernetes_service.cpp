@@ -1,7 +1,4 @@
-#include <fmt/format.h>
-
 #include "manifest/workload.hpp"
-#include "scenario/read.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {
@@ -55,25 +52,15 @@ bool is_monitoring(const Value& named) {
 
 }  // namespace
 
-void doubt_traffic(const std::string& sender, const Value& other_container, ScenarioFiller& filler) {
-  if (filler.scenario().is_worker()) return;
-  filler.doubt(
-      fmt::format("{0} sends traffic to the container {1}, which was not run. Requests that {1} loses at "
-                  "shutdown were not tested. "
-                  "Test it too, with --container {1}.",
-                  sender, other_container["name"].text));
-}
-
-void check_services(const std::vector<const Value*>& objects, const Workload& workload, int tested_port,
-                    ScenarioFiller& filler) {
-  for (const Value* service : objects) {
+void check_services(const Workload& workload, int tested_port, ScenarioFiller& filler) {
+  for (const Value* service : workload.objects) {
     if (!selects(*service, workload)) continue;
     for (const Value& port : (*service)["spec"]["ports"].items) {
       if (is_monitoring(port) || (port["protocol"] && port["protocol"].text != "TCP")) continue;
       const Value* receiver =
           receiver_of(port[port["targetPort"] ? "targetPort" : "port"], workload, tested_port);
       if (receiver && !is_monitoring(*receiver))
-        doubt_traffic("The Service " + (*service)["metadata"]["name"].text, *receiver, filler);
+        filler.doubt_traffic("The Service " + (*service)["metadata"]["name"].text, *receiver);
     }
   }
 }

@@ -5,9 +5,7 @@
 
 #include <filesystem>
 
-#include "scenario/fields.hpp"
 #include "scenario/options.hpp"
-#include "scenario/read.hpp"
 #include "scenario/yaml.hpp"
 #include "text/pattern.hpp"
 
@@ -19,12 +17,6 @@ bool is_template(const Value& value) {
 }
 
 }  // namespace
-
-ScenarioFiller::ScenarioFiller(Scenario& scenario, const Settings& settings)
-    : scenario_(scenario),
-      settings_(settings),
-      local_(!scenario.target.command.empty() && scenario.target.image.empty()),
-      users_variables_(scenario.target.env) {}
 
 bool ScenarioFiller::decides(std::string_view key) const {
   if (local_ && std::holds_alternative<OptionField<Program>>(find_option(key)->field)) return false;
@@ -68,9 +60,10 @@ void ScenarioFiller::set(std::string_view key, const Value& value) {
 void ScenarioFiller::set_variable(const std::string& name, const std::optional<std::string>& value,
                                   const std::string& source) {
   // Local instances run side by side, each on a port of its own.
-  if (std::ranges::count(users_variables_, name, &Variable::name) || (local_ && name == "PORT")) return;
+  if (local_ && name == "PORT") return;
+  const bool set_by_manifest = std::erase(scenario_.manifest.variables, name) > 0;
+  if (!set_by_manifest && std::ranges::count(scenario_.target.env, name, &Variable::name)) return;
   std::erase_if(scenario_.target.env, [&](const Variable& old) { return old.name == name; });
-  std::erase(scenario_.manifest.variables, name);
   if (!value)
     return note(fmt::format("{0} was left unset: it comes from {1}. Give --env {0}=VALUE", name, source));
   if (value->find("{{") != std::string::npos) note(name + " contains {{ }}, which was passed on as it is");
@@ -103,7 +96,6 @@ int ScenarioFiller::set_port(const std::vector<int>& ports, int likely, const Va
 }
 
 void ScenarioFiller::set_hook(const Words& command, const Value& where) {
-  if (!decides("pre-stop")) return;
   if (!local_) return set_hook({.command = command});
   // On this machine a container's hook, such as `kill 1` or `nginx -s quit`, would stop the wrong process.
   static const Pattern sleep(R"(\A(?:\S*sh -c )?(?:\S*/)?sleep (\d+(?:\.\d+)?)s?\s*\z)");
@@ -124,7 +116,12 @@ void ScenarioFiller::note(const std::string& text) {
   if (!std::ranges::count(scenario_.notes, line)) scenario_.notes.push_back(line);
 }
 
-void ScenarioFiller::doubt(const std::string& text) {
+void ScenarioFiller::doubt_traffic(const std::string& sender, const Value& other_container) {
+  if (scenario_.is_worker()) return;
+  const std::string text = fmt::format(
+      "{0} sends traffic to the container {1}, which was not run. Requests that {1} loses at shutdown were "
+      "not tested. Test it too, with --container {1}.",
+      sender, other_container["name"].text);
   if (!std::ranges::count(scenario_.doubts, text)) scenario_.doubts.push_back(text);
 }
 

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "scenario/scenario.hpp"
-#include "scenario/value.hpp"
+#include "scenario/fields.hpp"
 
 namespace stopdrill {
 
@@ -17,18 +12,17 @@ void read_manifest(Scenario& scenario, const Settings& settings);
 /// Writes what a manifest says into a scenario. It never replaces an option that the user gave.
 class ScenarioFiller {
  public:
-  ScenarioFiller(Scenario& scenario, const Settings& settings);
+  ScenarioFiller(Scenario& scenario, const Settings& settings) : scenario_(scenario), settings_(settings) {}
 
   /// Whether the user's local command runs in place of the container.
   bool is_local() const { return local_; }
   /// With what has been set so far.
   const Scenario& scenario() const { return scenario_; }
-  const std::vector<Variable>& users_variables() const { return users_variables_; }
   /// Whether the manifest may set this option.
   bool decides(std::string_view key) const;
 
   /// The index of the name that --container chooses. `web` and `app` both choose `web/app`.
-  std::size_t pick(const std::vector<std::string>& names) const;
+  std::size_t pick(const Words& names) const;
 
   /// Sets an option from the manifest's value, if there is one.
   void set(std::string_view key, const Value& value);
@@ -41,12 +35,13 @@ class ScenarioFiller {
   void set_probe(const Value& path, const Value& headers);
   /// Sets and returns the only port, or the `likely` one. Throws if the user must choose.
   int set_port(const std::vector<int>& ports, int likely, const Value& where);
-  void set_hook(const std::vector<std::string>& command, const Value& where);
+  /// Call it only if the manifest decides `pre-stop`: it throws for a hook that cannot run.
+  void set_hook(const Words& command, const Value& where);
   void set_hook(PreStop hook);
 
   void note(const std::string& text);
-  /// Adds a reason why the scenario cannot pass.
-  void doubt(const std::string& text);
+  /// The scenario cannot pass, as a container that is not run gets traffic from `sender`: `The Service shop`.
+  void doubt_traffic(const std::string& sender, const Value& other_container);
 
  private:
   /// Whether the manifest decides the option. If so, records that it has set it.
@@ -54,8 +49,7 @@ class ScenarioFiller {
 
   Scenario& scenario_;
   const Settings& settings_;
-  bool local_;
-  std::vector<Variable> users_variables_;
+  bool local_ = !scenario_.target.command.empty() && scenario_.target.image.empty();
 };
 
 void read_kubernetes(const std::vector<Value>& documents, ScenarioFiller& filler);

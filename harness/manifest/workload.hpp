@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "manifest/manifest.hpp"
 
 // What a Kubernetes workload means beyond the fields of the container that is tested.
@@ -13,20 +10,14 @@ struct Workload {
   const Value& object;  ///< A Deployment, a Pod, a Knative Service or the like.
   const Value& pod;     ///< The `metadata` and `spec` of its pods.
   const Value& container;
+  const std::vector<const Value*>& objects;  ///< Every object of the manifest.
 };
 
 /// A container's port by number or by name; 0 if there is none.
 int port_number(const Value& container, const Value& port);
 
-// In kubernetes_service.cpp.
-
-/// Adds a doubt for each other container of the pod to which a Service among `objects` sends traffic.
-void check_services(const std::vector<const Value*>& objects, const Workload& workload, int tested_port,
-                    ScenarioFiller& filler);
-/// Adds that doubt. `sender` starts the sentence: `The Service shop`.
-void doubt_traffic(const std::string& sender, const Value& other_container, ScenarioFiller& filler);
-
-// In knative.cpp.
+/// Adds a doubt for each other container of the pod to which a Service sends traffic.
+void check_services(const Workload& workload, int tested_port, ScenarioFiller& filler);
 
 bool is_knative(const Workload& workload);
 /// The port that Knative gives the container in PORT; 0 for a sidecar.

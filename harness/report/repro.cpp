@@ -9,7 +9,7 @@
 #include "report/phrases.hpp"
 #include "report/rerun.hpp"
 #include "text/pattern.hpp"
-#include "text/shell_command.hpp"
+#include "text/placeholders.hpp"
 
 namespace stopdrill {
 namespace {

@@ -1,20 +1,17 @@
 #pragma once
 
-#include "scenario/choice.hpp"
+#include "scenario/read.hpp"
 #include "scenario/scenario.hpp"
-#include "scenario/value.hpp"
 
 // Readers for the options that have rules of their own. Each throws the Value's error. No message shows a
 // path, a header or a variable's value, since those may contain secrets.
 namespace stopdrill {
 
-// In request_fields.cpp.
 std::string path_of(const Value& value);
 std::string method_of(const Value& value);
 void add_headers(Request& request, const Value& value);
 void set_data(Request& request, const Value& value);
 
-// In target_fields.cpp.
 std::string folder_of(const Value& value);
 std::string volume_of(const Value& value);
 void add_variables(Program& program, const Value& value);
@@ -23,7 +20,6 @@ std::vector<Service> services_of(const Value& value);
 /// Checks the options that a service has too, when it is given as the target.
 void check_program(const Scenario& scenario, const Settings& settings);
 
-// In drill_fields.cpp.
 std::string platform_of(const Value& value);
 /// Whether the text of a pre-stop hook is meant as a duration.
 bool is_wait(const std::string& text);

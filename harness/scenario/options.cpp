@@ -5,7 +5,6 @@
 
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
-#include "scenario/read.hpp"
 
 namespace stopdrill {
 namespace {

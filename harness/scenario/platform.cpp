@@ -3,6 +3,7 @@
 #include <array>
 
 #include "scenario/choice.hpp"
+#include "scenario/scenario.hpp"
 
 namespace stopdrill {
 namespace {
@@ -32,6 +33,18 @@ Words platform_names() {
 const Platform& platform_named(std::string_view name) {
   const auto found = std::ranges::find(table, name, &Platform::name);
   return found != table.end() ? *found : table.at(choose(name, platform_names(), "platform"));
+}
+
+Duration Scenario::hook_limit() const {
+  if (platform_named(platform).hook_time != HookTime::unlimited) return grace_period();
+  // The supervisor would wait for ever, but a run must end.
+  return std::max({grace_period(), pre_stop.sleep, baseline_timeout()});
+}
+
+Duration Scenario::grace_after_hook(Duration hook_took) const {
+  const Platform& supervisor = platform_named(platform);
+  const Duration spent = supervisor.hook_time == HookTime::in_grace ? hook_took : Duration(0);
+  return std::max(grace_period() - spent, supervisor.least_grace);
 }
 
 }  // namespace stopdrill

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "scenario/limits.hpp"
 #include "text/pattern.hpp"
@@ -34,6 +35,41 @@ std::string read_file(const std::string& path, std::size_t limit) {
     throw bad_input(fmt::format("{} is larger than the limit of {} MiB", path, limit / limits::mebibyte));
   if (!file.eof()) throw bad_input(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   return bytes;
+}
+
+Words split_words(std::string_view line) {
+  const auto is_among = [](char letter, std::string_view set) { return set.find(letter) != set.npos; };
+  Words words;
+  bool in_word = false;
+  const auto word = [&]() -> std::string& {
+    return std::exchange(in_word, true) ? words.back() : words.emplace_back();
+  };
+  char open_quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    const bool escapes = letter == '\\' && i + 1 < line.size() &&
+                         (!open_quote || (open_quote == '"' && is_among(line[i + 1], "\"\\$`\n")));
+    if (escapes) {
+      if (line[++i] != '\n') word() += line[i];
+    } else if (open_quote) {
+      if (letter == open_quote)
+        open_quote = 0;
+      else
+        word() += letter;
+    } else if (is_among(letter, "'\"")) {
+      open_quote = letter;
+      word();
+    } else if (is_among(letter, " \t\r\n")) {
+      in_word = false;
+    } else if (is_among(letter, "|&;<>`")) {
+      throw bad_input(fmt::format(
+          "no shell runs this command, so {} would not work. Quote it, or write sh -c '...'", letter));
+    } else {
+      word() += letter;
+    }
+  }
+  if (open_quote) throw bad_input(fmt::format("the quote {} is never closed", open_quote));
+  return words;
 }
 
 std::string bytes_of(const Value& value) {
@@ -141,33 +177,12 @@ const std::vector<Value>& entries_of(const Value& value) {
   return value.items;
 }
 
-std::vector<Pair> pairs_of(const Value& value, char separator) {
-  std::vector<Pair> pairs;
-  for (const Value& item : each(value)) {
-    if (item.is_map()) {
-      for (const Value& entry : item.items) pairs.push_back({entry.key, entry});
-      continue;
-    }
-    const std::size_t at = text_of(item).find(separator);
-    // The text is not shown: it may be a secret whose name is missing.
-    if (at == std::string::npos)
-      throw item.error(separator == ':' ? "expected 'Name: value'" : "expected NAME=VALUE");
-    pairs.push_back({item.text.substr(0, at), item.with(item.text.substr(at + 1))});
-  }
-  return pairs;
-}
-
 Error unknown_key(const Value& entry, const Words& keys) {
   const std::string near = nearest(entry.key, keys);
   std::string hint = ". 'stopdrill run --help' lists the keys";
   if (keys.size() < 20) hint = fmt::format(". The keys here are: {}", fmt::join(keys, ", "));
   if (!near.empty()) hint = "; did you mean '" + near + "'?";
   return entry.key_position.error("unknown key " + quote(entry.key) + hint);
-}
-
-void check_keys(const Value& value, const Words& keys) {
-  for (const Value& entry : entries_of(value))
-    if (std::ranges::find(keys, entry.key) == keys.end()) throw unknown_key(entry, keys);
 }
 
 }  // namespace stopdrill

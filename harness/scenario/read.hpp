@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "scenario/choice.hpp"
 #include "scenario/value.hpp"
 #include "text/duration.hpp"
@@ -24,7 +21,7 @@ std::string read_file(const std::string& path, std::size_t limit);
 
 /// Splits a command at spaces, with a shell's quotes and backslashes and none of its expansions. Throws a
 /// bad-input Error for an open quote, or an operator that only a shell could carry out.
-std::vector<std::string> split_words(std::string_view line);
+Words split_words(std::string_view line);
 
 /// Any bytes. It may be empty.
 std::string bytes_of(const Value& value);
@@ -57,17 +54,7 @@ std::vector<Value> each_word(const Value& value);
 /// The entries of a map.
 const std::vector<Value>& entries_of(const Value& value);
 
-struct Pair {
-  std::string name;
-  Value value;
-};
-
-/// A map, or a list of `NAME=VALUE` with this separator.
-std::vector<Pair> pairs_of(const Value& value, char separator);
-
 /// The error for a map's entry whose key is not one of `keys`, which suggests the closest of them.
 Error unknown_key(const Value& entry, const Words& keys);
-/// Throws unless the value is a map with no other keys than these.
-void check_keys(const Value& value, const Words& keys);
 
 }  // namespace stopdrill

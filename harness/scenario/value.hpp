@@ -65,15 +65,13 @@ Value option_value(const std::string& name, const std::vector<std::string>& text
 
 /// The options given for one scenario: the file's, then its matrix's, then the command line's. A later
 /// one overrides an earlier one. The Values must outlive it.
-class Settings {
- public:
-  void add(const Value& value) { values_.push_back(&value); }
-  const std::vector<const Value*>& all() const { return values_; }
+struct Settings {
+  std::vector<const Value*> values;
 
   /// The last value given for the key, or null.
   const Value* find(std::string_view key) const {
     const Value* last = nullptr;
-    for (const Value* value : values_)
+    for (const Value* value : values)
       if (value->key == key) last = value;
     return last;
   }
@@ -83,9 +81,6 @@ class Settings {
     const Value* value = find(key);
     return value ? value->error(message) : bad_input(std::string(key) + ": " + message);
   }
-
- private:
-  std::vector<const Value*> values_;
 };
 
 }  // namespace stopdrill

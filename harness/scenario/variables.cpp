@@ -30,22 +30,27 @@ std::string_view take_braces(std::string_view& text) {
 }
 
 /// Writes one text with its variables replaced.
-class VariableExpander {
- public:
-  explicit VariableExpander(const SubstitutionRules& variables) : variables_(variables) {}
+struct VariableExpander {
+  struct Written {
+    std::string name;
+    std::size_t at;
+    std::size_t size;
+  };
 
+  const SubstitutionRules& rules;
   std::string out;
+  std::vector<Written> written;  ///< Where the value of each variable is in `out`.
 
   void write(std::string_view text, std::size_t depth) {
     for (std::size_t at = 0; (at = text.find('$')) != text.npos;) {
       out += text.substr(0, at);
       text.remove_prefix(at + 1);
-      if (text.starts_with(variables_.compose ? "$" : "${")) {
+      if (text.starts_with(rules.compose ? "$" : "${")) {
         out += '$';
         text.remove_prefix(1);
       } else if (text.starts_with('{')) {
         evaluate(take_braces(text), depth);
-      } else if (const std::string name = variables_.compose ? take_name(text) : ""; !name.empty()) {
+      } else if (const std::string name = rules.compose ? take_name(text) : ""; !name.empty()) {
         evaluate(name, depth);
       } else {
         out += '$';
@@ -54,34 +59,20 @@ class VariableExpander {
     out += text;
   }
 
-  std::vector<Substitution> substitutions() const {
-    std::vector<Substitution> all;
-    all.reserve(written_.size());
-    for (const auto& [name, at, size] : written_) all.push_back(substitution_in(out, at, size, name));
-    return all;
-  }
-
- private:
-  struct Written {
-    std::string name;
-    std::size_t at;
-    std::size_t size;
-  };
-
   void write_value(const std::string& name, const std::optional<std::string>& value) {
     if (!value) {
-      out += variables_.unset(name);
-    } else if (variables_.by_name) {
+      out += rules.unset(name);
+    } else if (rules.by_name) {
       out += variable_placeholder(name);
     } else {
-      written_.push_back({name, out.size(), value->size()});
+      written.push_back({name, out.size(), value->size()});
       out += *value;
     }
   }
 
   void evaluate(std::string_view form, std::size_t depth) {
     const std::string name = take_name(form);
-    auto value = variables_.find(name);
+    auto value = rules.find(name);
     if (!name.empty() && form.empty()) return write_value(name, value);
     const bool colon = form.starts_with(':');
     form.remove_prefix(colon ? 1 : 0);
@@ -93,9 +84,6 @@ class VariableExpander {
     else if (!form.starts_with('+'))
       write_value(name, value);
   }
-
-  const SubstitutionRules& variables_;
-  std::vector<Written> written_;
 };
 
 }  // namespace
@@ -105,12 +93,15 @@ std::optional<std::string> from_environment(const std::string& name) {
   return value ? std::optional<std::string>(value) : std::nullopt;
 }
 
-std::vector<Substitution> substitute(Value& value, const SubstitutionRules& variables) {
-  VariableExpander expander(variables);
+std::vector<Substitution> substitute(Value& value, const SubstitutionRules& rules) {
+  VariableExpander expander{rules};
   value.blame([&] { expander.write(value.text, 0); });
   value.text = expander.out;
-  std::vector<Substitution> all = expander.substitutions();
-  for (Value& item : value.items) std::ranges::move(substitute(item, variables), std::back_inserter(all));
+  std::vector<Substitution> all;
+  all.reserve(expander.written.size());
+  for (const auto& [name, at, size] : expander.written)
+    all.push_back(substitution_in(value.text, at, size, name));
+  for (Value& item : value.items) std::ranges::move(substitute(item, rules), std::back_inserter(all));
   return all;
 }
 

@@ -1,10 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "scenario/scenario.hpp"
 #include "scenario/value.hpp"
@@ -25,7 +21,7 @@ std::optional<std::string> from_environment(const std::string& name);
 
 /// Replaces `${NAME}` and `${NAME:-DEFAULT}`, and the shell's other forms with `-`, `+` and `?`, in every
 /// text of the value. `$${NAME}` gives `${NAME}`. What a variable holds is never read as YAML.
-std::vector<Substitution> substitute(Value& value, const SubstitutionRules& variables);
+std::vector<Substitution> substitute(Value& value, const SubstitutionRules& rules);
 
 /// Records that `size` bytes of `text`, from `at` on, are the value of a variable.
 Substitution substitution_in(std::string_view text, std::size_t at, std::size_t size, std::string name);

@@ -24,7 +24,13 @@ namespace {
 constexpr std::string_view special_characters = "{}?";
 constexpr std::string_view stand_ins = "\xf5\xf6\xf7";
 
-void hide_special_characters(std::string& source) {
+/// Changes the source so that yaml-cpp reads it as its author meant it.
+void prepare(std::string& source) {
+  // yaml-cpp's positions do not count a byte-order mark, and it does not end a line at a single CR.
+  if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
+  if (source.find('\n') == std::string::npos) std::ranges::replace(source, '\r', '\n');
+  // It lets an open quote swallow the rest of a file that ends with a newline.
+  if (source.ends_with('\n')) source += '#';
   // In Latin-1 the stand-ins are letters. They must stay invalid, and not come out as braces.
   for (const char stand_in : stand_ins) std::ranges::replace(source, stand_in, '\xff');
   for (std::size_t i = 0; i < source.size(); ++i) {
@@ -38,15 +44,6 @@ void hide_special_characters(std::string& source) {
     source[i] = stand_ins[0];
     source[end] = stand_ins[1];
   }
-}
-
-void prepare(std::string& source) {
-  // yaml-cpp's positions do not count a byte-order mark, and it does not end a line at a single CR.
-  if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
-  if (source.find('\n') == std::string::npos) std::ranges::replace(source, '\r', '\n');
-  // It lets an open quote swallow the rest of a file that ends with a newline.
-  if (source.ends_with('\n')) source += '#';
-  hide_special_characters(source);
 }
 
 std::string restored(std::string text) {

@@ -4,7 +4,7 @@
 
 #include "scenario/variables.hpp"
 #include "text/error.hpp"
-#include "text/shell_command.hpp"
+#include "text/placeholders.hpp"
 
 namespace stopdrill {
 

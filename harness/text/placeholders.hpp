@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stopdrill {
 
@@ -21,5 +22,9 @@ std::optional<std::string> variable_in(std::string_view placeholder);
 
 /// As `fill_placeholders`, for one name.
 std::string fill_placeholder(std::string_view text, std::string_view name, const std::string& value);
+
+/// Fills the placeholders of a command's words. In `sh -c TEXT` no value is written into TEXT: each becomes
+/// a further argument, and TEXT reads it from a variable, so the shell never takes it for code.
+std::vector<std::string> fill_command(std::vector<std::string> command, const Lookup& lookup);
 
 }  // namespace stopdrill

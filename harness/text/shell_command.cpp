@@ -1,11 +1,10 @@
-#include "text/shell_command.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "text/pattern.hpp"
+#include "text/placeholders.hpp"
 
 namespace stopdrill {
 namespace {

@@ -1,4 +1,4 @@
-#include "text/shell_command.hpp"
+#include "text/placeholders.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
