@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "advice/catalogue.hpp"
 #include "advice/text_file.hpp"
 #include "scenario/choice.hpp"
@@ -79,25 +77,12 @@ Page topic_page(const std::string& topic) {
   return page;
 }
 
-std::string findings_manual() {
-  std::string text(embedded_file("manual.md"));
+Page full_page() {
   Page page;
-  for (const auto& [id, name] : names<FindingId>()) {
-    text +=
-        fmt::format("| [`{0}`](#{0}) | {1} | {2} |\n", name, name_of(entry(id).severity), entry(id).meaning);
-    add_finding(page, id);
-  }
+  for (const auto& [id, name] : names<FindingId>()) add_finding(page, id);
   for (const TextSection& symptom : read_symptoms()) add_symptom(page, symptom);
   add_servers(page);
-
-  PageBlock::Kind last = heading;
-  for (const auto& [kind, words, label] : page) {
-    if (std::exchange(last, kind) != item || kind != item) text += '\n';
-    if (kind == heading) text += "## ";
-    if (kind == item) text += fmt::format("- **{}:** ", label);
-    text += kind == code ? fmt::format("```{}\n{}```\n", label, words) : words + '\n';
-  }
-  return text;
+  return page;
 }
 
 }  // namespace stopdrill

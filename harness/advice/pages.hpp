@@ -21,7 +21,7 @@ Page index_page();
 /// The page for a finding's id or a symptom's number. Throws a bad-input Error for any other topic.
 Page topic_page(const std::string& topic);
 
-/// The whole catalogue in Markdown: docs/findings.md.
-std::string findings_manual();
+/// The whole catalogue, for docs/findings.md.
+Page full_page();
 
 }  // namespace stopdrill

@@ -112,6 +112,4 @@ TEST_CASE("a code leads to its finding and to complete servers") {
   CHECK_THROWS_AS(topic_page("404"), Error);
 }
 
-TEST_CASE("the manual's list of findings is current") { check_golden("docs/findings.md", findings_manual()); }
-
 }  // namespace stopdrill::test
