@@ -1,10 +1,8 @@
-#include "cli/arguments.hpp"
-
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <map>
 
+#include "cli/commands.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/read.hpp"
 
@@ -54,25 +52,24 @@ Error unknown_option(const Subcommand& subcommand, const std::string& word) {
 }
 
 void take(Arguments& arguments, const Option& option, const Words& texts) {
-  static const std::map<std::string_view, std::string Outputs::*> outputs{
-      {"json", &Outputs::json}, {"junit", &Outputs::junit}, {"markdown", &Outputs::markdown},
-      {"html", &Outputs::html}, {"repro", &Outputs::repro},
-  };
   const std::string name(option.name);
   const Value value = option.repeats() ? option_value(name, texts) : option_value(name, texts.back());
   // CLI11 uses the next word as the value, even if that is another option.
   for (const std::string& text : texts)
     if (text.starts_with("--") && find_option(text.substr(2))) throw value.error("needs a value");
   if (name == "data" && texts.size() > 1) throw value.error("was given twice: join the parts with &");
-  for (const std::string& text : option.scope == Option::Scope::output ? Words() : texts)
-    if (option.form == Option::Form::flag)
-      arguments.words.push_back("--" + name + (flag_of(value) ? "" : "=false"));
-    else
-      arguments.words.insert(arguments.words.end(), {"--" + name, text});
+  // A value that a later one replaced is not recorded, since it may be a secret that no scenario has.
+  if (option.scope != Option::Scope::output) {
+    for (const std::string& text : option.repeats() ? texts : Words{texts.back()})
+      if (option.form == Option::Form::flag)
+        arguments.words.push_back("--" + name + (flag_of(value) ? "" : "=false"));
+      else
+        arguments.words.insert(arguments.words.end(), {"--" + name, text});
+  }
   if (name == "verbose")
     arguments.outputs.verbose = flag_of(value);
   else if (option.scope == Option::Scope::output)
-    arguments.outputs.*outputs.at(name) = text_of(value);
+    arguments.outputs.reports.push_back({name, text_of(value)});
   else if (name == "jobs")
     arguments.jobs = integer_of(value, 0, limits::jobs);
   else if (name == "command")

@@ -1,18 +1,26 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "cli/subcommands.hpp"
+#include "report/outputs.hpp"
 
-#include "text/signal.hpp"
-
-// The subcommands. Each returns the exit code, or throws an Error.
 namespace stopdrill {
 
-struct Arguments;
-struct Outputs;
-struct Scenario;
-struct Subcommand;
+/// What followed a subcommand's name.
+struct Arguments {
+  bool help = false;
+  Words operands;
+  std::vector<Value> settings;  ///< The options of a scenario, and the command after `--`.
+  std::vector<Value> commands;  ///< Each --command of a comparison.
+  int jobs = 0;
+  Words words;  ///< `settings`, `commands` and `jobs` again, as words of a command line.
+  Outputs outputs;
+};
 
+/// Throws a bad-input Error for an unknown option or a missing value. The values of settings are checked
+/// later.
+Arguments parse_arguments(const Subcommand& subcommand, const Words& words);
+
+// The subcommands. Each returns the exit code, or throws an Error.
 int run(const Arguments& arguments);
 int compare(const Arguments& arguments);
 int demo();

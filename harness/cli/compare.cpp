@@ -1,4 +1,3 @@
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "input/load.hpp"
 
@@ -33,7 +32,7 @@ int compare(const Arguments& arguments) {
     scenarios = load_scenarios(arguments.operands, arguments.settings);
   if (scenarios.size() < 2)
     throw bad_input("compare needs two targets or more: give scenario files, or --command 'A' --command 'B'");
-  // A comparison shows what happened, whatever a gate would expect.
+  // A comparison shows what happened, whatever `expect` says.
   for (Scenario& scenario : scenarios) scenario.expect.reset();
   return run_and_report(scenarios, arguments, true);
 }

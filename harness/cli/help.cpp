@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/subcommands.hpp"
 #include "report/layout.hpp"
 
 namespace stopdrill {

@@ -8,7 +8,6 @@
 #include <iostream>
 #include <set>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "input/load.hpp"
 #include "report/masking/secrets.hpp"

@@ -3,7 +3,6 @@
 #include <csignal>
 #include <iostream>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "report/masking/secrets.hpp"
 #include "text/printable.hpp"

@@ -2,7 +2,6 @@
 #include "report/console.hpp"
 #include "report/formats.hpp"
 #include "scenario/read.hpp"
-#include "text/error.hpp"
 
 namespace stopdrill {
 namespace {
@@ -23,7 +22,7 @@ Run read_run(const std::string& path) {
 int report(const std::string& json_path, const Outputs& outputs) {
   outputs.check();
   const Run run = read_run(json_path);
-  if (!outputs.any()) Console(outputs, run.scenarios.size()).report(run);
+  if (outputs.reports.empty()) Console(outputs, run.scenarios.size()).report(run);
   outputs.write(run);
   return 0;
 }

@@ -3,7 +3,6 @@
 
 #include <filesystem>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "input/load.hpp"
 #include "plan/run.hpp"

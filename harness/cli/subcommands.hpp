@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
-
 #include "scenario/options.hpp"
 
 // What the parser, the help, the manual and the completions know of the command line.

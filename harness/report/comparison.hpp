@@ -1,10 +1,7 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <vector>
 
-#include "history/result.hpp"
 #include "report/timeline.hpp"
 
 namespace stopdrill {

@@ -1,5 +1,4 @@
-#include "report/curl_plan.hpp"
-
+#include "report/rerun.hpp"
 #include "report/selection.hpp"
 
 namespace stopdrill {

@@ -85,10 +85,6 @@ bool takes_colour(int descriptor) { return is_terminal(descriptor) && variable("
 
 bool is_stdout(const std::string& path) { return path == "-" || names_descriptor(path, STDOUT_FILENO); }
 
-std::string identity_of(const std::string& path) {
-  return is_stdout(path) ? "-" : fs::weakly_canonical(fs::absolute(path)).string();
-}
-
 void check_writable(const std::string& path) {
   if (is_stdout(path) || names_descriptor(path, STDERR_FILENO)) return;
   // Opening a pipe would wait for its reader, and closing it would end the reader's input.

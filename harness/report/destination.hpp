@@ -12,9 +12,6 @@ bool takes_colour(int descriptor);
 
 bool is_stdout(const std::string& path);
 
-/// Equal for two paths only if a report to one would overwrite a report to the other.
-std::string identity_of(const std::string& path);
-
 /// Throws std::system_error unless `write_whole` could write there now. Changes nothing.
 void check_writable(const std::string& path);
 

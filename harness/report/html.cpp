@@ -124,7 +124,7 @@ std::string html_report(const Run& run) {
                                  look_of(status_of(run)).word, style, badge(status_of(run)), totals(run));
   if (run.comparison) html += comparison_of(run);
   for (const Result& result : run.scenarios) html += scenario_html(run, result);
-  if (const std::string command = rerun_command(run, nullptr); run.scenarios.size() > 1 && !command.empty())
+  if (const std::string command = rerun_command(run, nullptr); !command.empty())
     html += "<p>Run all of them again:</p>\n<pre>" + xml_block(command) + "</pre>\n";
   html += how_to_read;
   return html + fmt::format("<p class=\"soft\">{} · stopdrill {}</p>\n</html>\n", xml_text(run.started),

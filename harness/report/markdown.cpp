@@ -79,7 +79,7 @@ std::string markdown_report(const Run& run, bool verbose) {
     text += overview(run);
   for (const Result& result : run.scenarios)
     if (has_section(run, result, verbose)) text += section_text(run, result, verbose);
-  if (const std::string command = rerun_command(run, nullptr); run.scenarios.size() > 1 && !command.empty())
+  if (const std::string command = rerun_command(run, nullptr); !command.empty())
     text += "\nRun all of them again:\n\n" + markdown_block(command);
   return text;
 }

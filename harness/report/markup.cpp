@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "text/printable.hpp"
 
 namespace stopdrill {
 namespace {
-
-using Entity = std::pair<char, std::string_view>;
-constexpr Entity entities[] = {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
 
 std::string prose(std::string_view text, Escape plain, const auto& code) {
   const std::string line = printable(text);
@@ -30,11 +27,10 @@ std::string prose(std::string_view text, Escape plain, const auto& code) {
 std::string xml_text(std::string_view text) { return xml_block(printable(text)); }
 
 std::string xml_block(std::string_view lines) {
-  std::string escaped;
-  for (const char c : lines) {
-    const auto* entity = std::ranges::find(entities, c, &Entity::first);
-    escaped += entity == std::end(entities) ? std::string_view(&c, 1) : entity->second;
-  }
+  std::string escaped = boost::replace_all_copy(std::string(lines), "&", "&amp;");
+  boost::replace_all(escaped, "<", "&lt;");
+  boost::replace_all(escaped, ">", "&gt;");
+  boost::replace_all(escaped, "\"", "&quot;");
   return escaped;
 }
 

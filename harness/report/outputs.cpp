@@ -13,53 +13,40 @@
 namespace stopdrill {
 namespace {
 
-struct Format {
-  std::string_view option;
-  std::string Outputs::*path;
-  std::string (*render)(const Run&, bool verbose);
-  bool executable = false;
-};
-
-std::string repro(const Run& run, bool) {
-  return repro_script(run, std::filesystem::read_symlink("/proc/self/exe").parent_path());
-}
-
-constexpr Format formats[] = {
-    {"--json", &Outputs::json, [](const Run& run, bool) { return json_report(run); }},
-    {"--junit", &Outputs::junit, [](const Run& run, bool) { return junit_report(run); }},
-    {"--markdown", &Outputs::markdown, markdown_report},
-    {"--html", &Outputs::html, [](const Run& run, bool) { return html_report(run); }},
-    {"--repro", &Outputs::repro, repro, true},
-};
+namespace fs = std::filesystem;
 
 constexpr std::string_view nowhere = "/dev/null";
 
-std::string cannot_write(const Format& format, const std::string& path, const std::string& why) {
-  return fmt::format("{}: cannot write '{}': {}", format.option, path, why);
+std::string render(const std::string& format, const Run& run, bool verbose) {
+  if (format == "json") return json_report(run);
+  if (format == "junit") return junit_report(run);
+  if (format == "markdown") return markdown_report(run, verbose);
+  if (format == "html") return html_report(run);
+  return repro_script(run, fs::read_symlink("/proc/self/exe").parent_path());
+}
+
+std::string cannot_write(const std::string& format, const std::string& path, const std::string& why) {
+  return fmt::format("--{}: cannot write '{}': {}", format, path, why);
 }
 
 }  // namespace
 
-bool Outputs::any() const {
-  return std::ranges::any_of(formats, [&](const Format& format) { return !(this->*format.path).empty(); });
-}
-
 bool Outputs::takes_stdout() const {
-  return std::ranges::any_of(formats, [&](const Format& format) {
-    return this->*format.path != nowhere && is_stdout(this->*format.path);
-  });
+  return std::ranges::any_of(reports,
+                             [](const Report& each) { return each.path != nowhere && is_stdout(each.path); });
 }
 
 void Outputs::check() const {
   std::map<std::string, std::string_view> taken;
-  for (const Format& format : formats) {
-    const std::string& path = this->*format.path;
-    if (path.empty() || path == nowhere) continue;
+  for (const auto& [format, path] : reports) {
+    if (path == nowhere) continue;
     try {
       check_writable(path);
-      if (const auto [other, fresh] = taken.emplace(identity_of(path), format.option); !fresh)
-        throw bad_input(fmt::format("{} and {} would both write to {}: give each its own path", other->second,
-                                    format.option, is_stdout(path) ? "standard output" : "'" + path + "'"));
+      const std::string file = is_stdout(path) ? "-" : fs::weakly_canonical(fs::absolute(path)).string();
+      if (const auto [other, fresh] = taken.emplace(file, format); !fresh)
+        throw bad_input(fmt::format("--{} and --{} would both write to {}: give each its own path",
+                                    other->second, format,
+                                    is_stdout(path) ? "standard output" : "'" + path + "'"));
     } catch (const std::system_error& error) {
       throw bad_input(cannot_write(format, path, error.code().message()));
     }
@@ -68,10 +55,9 @@ void Outputs::check() const {
 
 void Outputs::write(const Run& run) const {
   std::vector<std::string> failures;
-  for (const Format& format : formats) {
-    const std::string& path = this->*format.path;
+  for (const auto& [format, path] : reports) {
     try {
-      if (!path.empty()) write_whole(path, format.render(run, verbose), format.executable);
+      write_whole(path, render(format, run, verbose), format == "repro");
     } catch (const std::system_error& error) {
       // A reader that has seen enough, as `head` has, does not change the verdict.
       if (error.code() != std::errc::broken_pipe)

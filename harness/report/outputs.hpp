@@ -1,21 +1,18 @@
 #pragma once
 
-#include <string>
-
 #include "history/result.hpp"
 
 namespace stopdrill {
 
-/// Where each report goes: a path, `-` for standard output, or nowhere if empty.
+/// The reports that the user asked for.
 struct Outputs {
-  std::string json;
-  std::string junit;
-  std::string markdown;
-  std::string html;
-  std::string repro;
-  bool verbose = false;  ///< Whether the terminal and Markdown reports show every drill.
+  struct Report {
+    std::string format;  ///< The name of its option, such as `json`.
+    std::string path;    ///< `-` is standard output.
+  };
 
-  bool any() const;
+  std::vector<Report> reports;
+  bool verbose = false;  ///< Whether the terminal and Markdown reports show every drill.
 
   /// Whether a report goes to standard output, under any name.
   bool takes_stdout() const;

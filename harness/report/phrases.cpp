@@ -91,10 +91,8 @@ Look look_of(Status status) {
 }
 
 std::string short_result(const Result& result) {
-  std::vector<std::string> titles;
-  titles.reserve(result.findings.size());
-  for (const Finding& finding : result.findings) titles.push_back(title(finding));
-  std::string found = fmt::to_string(fmt::join(titles, ", "));
+  std::string found;
+  for (const Finding& finding : result.findings) found += (found.empty() ? "" : ", ") + title(finding);
   if (!result.error.empty() && found.empty()) return "could not run";
   if (!result.scenario.expect) return found;
   return fmt::format("{}, {}as expected{}{}", name_of(result.verdict),

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "history/result.hpp"
 #include "report/layout.hpp"
 

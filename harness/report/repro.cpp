@@ -3,9 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "proxy/nginx_config.hpp"
-#include "report/curl_plan.hpp"
 #include "report/formats.hpp"
-#include "report/layout.hpp"
 #include "report/phrases.hpp"
 #include "report/rerun.hpp"
 #include "text/pattern.hpp"
@@ -167,7 +165,7 @@ std::string with_curl(const Scenario& scenario, const CurlPlan& plan, const Endp
       arg("nginx_errors", proxied ? "sed -n '/\\[error\\]/p' \"$tmp/nginx.log\"\n" : ""));
 }
 
-/// The first to fail the gate, or else the first whose failure was expected.
+/// The first scenario that fails the run, or else the first whose failure was expected.
 const Result* first_failure(const Run& run) {
   for (const auto verdict : {&Result::final_verdict, &Result::verdict})
     if (const auto found = std::ranges::find(run.scenarios, Verdict::fail, verdict);

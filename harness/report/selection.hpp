@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "history/result.hpp"
 
 // Which parts of a result the reports show. It is decided here, so that all formats agree.

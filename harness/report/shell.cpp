@@ -20,11 +20,10 @@ bool is_plain(unsigned char c) {
 }  // namespace
 
 std::string Shell::expansion_of(const std::string& token) {
+  const std::string inside = token.substr(1, token.size() - 2);
   if (token.starts_with(mask_opening))
-    return "${" +
-           *secrets.insert(token.substr(mask_opening.size(), token.size() - mask_opening.size() - 1)).first +
-           "}";
-  const auto variable = variable_in(token.substr(1, token.size() - 2));
+    return "${" + *secrets.insert(inside.substr(inside.find(':') + 1)).first + "}";
+  const auto variable = variable_in(inside);
   if (variable) variables.insert(*variable);
   if (!resolves) return token;
   if (variable) return "${" + *variable + "}";
@@ -37,6 +36,9 @@ std::string Shell::expansion_of(const std::string& token) {
 std::string Shell::word(std::string_view text) {
   static const Pattern mask_or_placeholder(
       R"(\A(\[secret:(?!\d)\w+\]|\{(?:env:(?!\d)\w+|port\d{0,2}|tmp|n)\}))");
+  static const Pattern several(R"(\A\[secret:((?!\d)\w+) \.\.\.\]\z)");
+  // Without quotes, so that the shell splits the value into words again.
+  if (const auto name = several.find(text)) return "$" + *secrets.insert(*name).first;
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   const std::string valid = boost::nowide::utf::convert_string<char>(text.begin(), text.end());
   if (only_utf8) text = valid;

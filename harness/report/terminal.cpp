@@ -117,7 +117,7 @@ std::string terminal_report(const Run& run, bool verbose, Painter paint, std::si
     if (has_section(run, result, verbose))
       text += (several ? "\n" : "") + section_text(run, result, verbose, paint);
   if (run.comparison) text += "\n" + comparison_table(run, paint);
-  if (const std::string command = rerun_command(run, nullptr); several && !command.empty())
+  if (const std::string command = rerun_command(run, nullptr); !command.empty())
     text += "\nRun all of them again:\n" + command;
   return text + "\n" + wrapped(coloured(look_of(status_of(run)), paint) + " ", totals(run), 2);
 }

@@ -9,6 +9,7 @@
 #include "report/runs.hpp"
 #include "report/scratch.hpp"
 #include "report/selection.hpp"
+#include "scenario/choice.hpp"
 #include "support/needs.hpp"
 #include "text/error.hpp"
 #include "text/printable.hpp"
@@ -194,6 +195,32 @@ TEST_CASE("every report gives the command that was typed, for each scenario and 
     CHECK(has(render(run), "stopdrill run --verbose ./all/surprise.yaml --header"));
   run.comparison = true;
   CHECK(has(plain_report(run), "stopdrill compare --verbose ./all --header"));
+}
+
+TEST_CASE("no secret is left in the typed arguments, even if no scenario has it") {
+  const Words typed =
+      GENERATE(Words{"--env", "DB_PASSWORD=qzq"}, Words{"--env", "DB_PASSWORD=one qzq&qzq"},
+               Words{"--env", "BILLING=0123456789abcdef0123456789abcdef"}, Words{"--header", "X-Pin:qzq"},
+               Words{"--data", R"({"password": "qzq"})"}, Words{"--command", R"(app --token one\ qzq)"},
+               Words{"--command", R"(app --token 'one'\''qzq')"});
+  const Scenario scenario{.target = {.command = {"app", "--token", "one qzq", "--token", "one'qzq"}}};
+  const char* environment[] = {nullptr};
+  Run run{.arguments = typed};
+  Secrets({&scenario, typed[0] == "--command" ? 1U : 0U}, environment).mask(run);
+  CAPTURE(run.arguments);
+  CHECK_FALSE(has(json_report(run), "qzq"));
+  CHECK_FALSE(has(json_report(run), "abcdef"));
+}
+
+TEST_CASE("the target's own arguments are repeated as they were typed") {
+  Run run = run_of({abrupt()});
+  run.folder = "/ci";
+  run.arguments = {"--", "app", "--data", "\x01", "--token", "hunter2hunter2"};
+  const char* environment[] = {"OPTIONS=--token hunter2hunter2", nullptr};
+  Secrets({}, environment).mask(run);
+  CHECK(rerun_command(run, run.scenarios.data()) ==
+        "  # First set what this report masks: OPTIONS\n"
+        "  stopdrill run --verbose -- app --data \"$(printf '\\001')\" $OPTIONS\n");
 }
 
 TEST_CASE("the typed arguments lose their secrets and a large body") {

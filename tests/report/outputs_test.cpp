@@ -63,11 +63,15 @@ std::string on_terminal(const std::string& awaited, const std::function<void(Con
 TEST_CASE("a bad path is found before the run, which leaves nothing behind") {
   const Scratch folder;
   const auto check = [](const Outputs& outputs) { return error_of([&] { outputs.check(); }); };
-  CHECK(check({.json = folder / "a", .junit = "/dev/null", .markdown = "-", .html = "/dev/null"}).empty());
-  CHECK(has(check({.html = folder / "missing/a"}), "--html: cannot write"));
-  CHECK(has(check({.json = folder / ""}), "Is a directory"));
-  CHECK(has(check({.json = folder / "a", .junit = folder / "./a"}), "--json and --junit"));
-  CHECK(has(check({.json = "-", .repro = "/dev/stdout"}), "standard output"));
+  CHECK(check({.reports = {{"json", folder / "a"},
+                           {"junit", "/dev/null"},
+                           {"markdown", "-"},
+                           {"html", "/dev/null"}}})
+            .empty());
+  CHECK(has(check({.reports = {{"html", folder / "missing/a"}}}), "--html: cannot write"));
+  CHECK(has(check({.reports = {{"json", folder / ""}}}), "Is a directory"));
+  CHECK(has(check({.reports = {{"json", folder / "a"}, {"junit", folder / "./a"}}}), "--json and --junit"));
+  CHECK(has(check({.reports = {{"json", "-"}, {"repro", "/dev/stdout"}}}), "standard output"));
   CHECK(folder.entries() == 0);
 }
 
@@ -79,8 +83,10 @@ TEST_CASE("a report that cannot be finished keeps the old file and does not lose
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{10'000, usual.rlim_max};
   setrlimit(RLIMIT_FSIZE, &small);
-  const std::string error = error_of(
-      [&] { Outputs{.json = folder / "json", .junit = "/dev/full", .markdown = folder / "md"}.write(run); });
+  const std::string error = error_of([&] {
+    Outputs{.reports = {{"json", folder / "json"}, {"junit", "/dev/full"}, {"markdown", folder / "md"}}}
+        .write(run);
+  });
   setrlimit(RLIMIT_FSIZE, &usual);
   CHECK(has(error, "--json"));
   CHECK(has(error, "No space left"));
@@ -95,7 +101,8 @@ TEST_CASE("a FIFO and a link are written through, not replaced") {
   REQUIRE(mkfifo((folder / "fifo").c_str(), 0600) == 0);
   std::ofstream(folder / "real") << "old";
   std::filesystem::create_symlink("real", folder / "link");
-  const Outputs outputs{.json = folder / "fifo", .junit = folder / "link", .repro = folder / "repro"};
+  const Outputs outputs{
+      .reports = {{"json", folder / "fifo"}, {"junit", folder / "link"}, {"repro", folder / "repro"}}};
   outputs.check();
   auto read = std::async(std::launch::async, [&] { return contents_of(folder / "fifo"); });
   outputs.write(run);
@@ -111,7 +118,7 @@ TEST_CASE("a closed pipe stops neither the console nor the reports") {
   close(ends[0]);
   redirected(STDOUT_FILENO, ends[1], [&] {
     Console({}, 5).report(gate());
-    Outputs{.json = "-", .html = folder / "html"}.write(gate());
+    Outputs{.reports = {{"json", "-"}, {"html", folder / "html"}}}.write(gate());
   });
   CHECK(contents_of(folder / "html") == html_report(gate()));
 }
@@ -119,7 +126,7 @@ TEST_CASE("a closed pipe stops neither the console nor the reports") {
 TEST_CASE("the console lists scenarios in order, and makes way for a report") {
   const Run run = gate();
   const std::string shown = captured(STDERR_FILENO, [&] {
-    Console console({.json = "-"}, run.scenarios.size());
+    Console console({.reports = {{"json", "-"}}}, run.scenarios.size());
     for (const std::size_t index : {1U, 0U, 3U}) console.finished(index, run.scenarios[index]);
     console.report(run);
   });

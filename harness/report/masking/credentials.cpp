@@ -7,7 +7,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/regex.hpp>
 
-#include "report/masking/secrecy.hpp"
 #include "scenario/read.hpp"
 
 namespace stopdrill {

@@ -1,20 +1,13 @@
-#include "report/masking/secrecy.hpp"
-
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/regex.hpp>
+
+#include "report/masking/credentials.hpp"
 
 namespace stopdrill {
 namespace {
 
 bool matches(std::string_view text, const boost::regex& regex) {
   return boost::regex_match(text.data(), text.data() + text.size(), regex);
-}
-
-bool is_plain_word(std::string_view word) {
-  static const boost::regex plain(
-      R"((?!.*(?i:[b-df-hj-np-tv-xz]{6}))(?:[A-Z]?[a-z]{1,13}|[A-Z]{1,14})|[A-Za-z]{1,2}\d{1,3}|\d{1,6}[A-Za-z]{0,3}|)"
-      R"((?i:python|o?auth|utf|sha|https?|ipv|base|sqlite|mysql|amd|arm|php|node|tls|tlsv)\d{1,3})");
-  return matches(word, plain);
 }
 
 }  // namespace
@@ -48,6 +41,9 @@ Secrecy secrecy_of(const std::string& name) {
 }
 
 bool is_plain(std::string_view value) {
+  static const boost::regex plain_word(
+      R"((?!.*(?i:[b-df-hj-np-tv-xz]{6}))(?:[A-Z]?[a-z]{1,13}|[A-Z]{1,14})|[A-Za-z]{1,2}\d{1,3}|\d{1,6}[A-Za-z]{0,3}|)"
+      R"((?i:python|o?auth|utf|sha|https?|ipv|base|sqlite|mysql|amd|arm|php|node|tls|tlsv)\d{1,3})");
   constexpr std::string_view separators = "-_.:/,[]{} ";
   constexpr int most_words = 2;
   const bool is_path = value.starts_with('/') || value.starts_with("./") || value.starts_with('{');
@@ -56,7 +52,7 @@ bool is_plain(std::string_view value) {
     const std::string_view word = value.substr(0, value.find_first_of(separators));
     value.remove_prefix(std::min(word.size() + 1, value.size()));
     if (word.empty()) continue;
-    if (!is_plain_word(word)) return false;
+    if (!matches(word, plain_word)) return false;
     if (!std::isdigit(word.front())) ++words;
   }
   return is_path || words <= most_words;

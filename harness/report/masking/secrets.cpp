@@ -1,14 +1,14 @@
 #include "report/masking/secrets.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/nowide/utf/convert.hpp>
 #include <utility>
 
 #include "report/json_keys.hpp"
 #include "report/masking/credentials.hpp"
-#include "report/masking/secrecy.hpp"
 #include "text/placeholders.hpp"
 #include "text/printable.hpp"
 
@@ -43,11 +43,24 @@ std::string word_after(std::string_view text, bool next) {
   return {text.begin(), std::find_if_not(start, text.end(), is_alphanumeric)};
 }
 
-std::string joined(const Words& words) { return fmt::format("{}", fmt::join(words, " ")); }
-
 std::string assignment(const Variable& variable) { return variable.name + "=" + variable.value; }
 
-std::string mask_for(std::string_view name) { return fmt::format("{}{}]", mask_opening, name); }
+Variable variable_of(const std::string& text) {
+  return {text.substr(0, text.find('=')), text.substr(text.find('=') + 1)};
+}
+
+/// Replaces each span with its mask. In a command, a NUL separates the words.
+std::string with_masks(std::string_view text, const auto& spans, bool is_command) {
+  std::string masked;
+  std::size_t copied = 0;
+  for (const auto& [from, to, name] : spans) {
+    masked += text.substr(copied, std::max(from, copied) - copied);
+    masked += fmt::format("{}{}{}", mask_opening, name,
+                          is_command && text.find('\0', from) < to ? several_words : "]");
+    copied = to;
+  }
+  return masked.append(text.substr(copied));
+}
 
 /// The fields of a scenario in which a string has a meaning only together with its neighbours.
 struct StructuredFields {
@@ -80,7 +93,7 @@ void leave_out_large_or_binary_body(Request& request) {
     return;
   request.data = fmt::format("[{} bytes left out]", body.size());
   // A repro script then asks for the file, as it does for a secret.
-  if (request.data_file.empty()) request.data_file = mask_for("BODY_FILE");
+  if (request.data_file.empty()) request.data_file = fmt::format("{}BODY_FILE]", mask_opening);
 }
 
 }  // namespace
@@ -89,10 +102,7 @@ Secrets::Secrets(std::span<const Scenario> scenarios, const char* const* environ
   // The environment comes first, so that a mask names the variable that the user already has.
   std::vector<Variable> inherited;
   for (; *environment; ++environment) {
-    const std::string entry = *environment;
-    const auto equals = entry.find('=');
-    const Variable& variable =
-        inherited.emplace_back(Variable{entry.substr(0, equals), entry.substr(equals + 1)});
+    const Variable& variable = inherited.emplace_back(variable_of(*environment));
     const auto found = credentials_in(variable);
     if (!found.empty() && !is_common(variable.value)) learn_everywhere(variable);
     learn(found);
@@ -126,7 +136,7 @@ void Secrets::learn(Scenario scenario, const std::vector<Variable>& environment)
     for (const Variable& variable : std::exchange(*variables, {})) read(assignment(variable), variable);
   for (Words* command : parts.commands) {
     const Words words = std::exchange(*command, {});
-    read(joined(words), words);
+    read(boost::join(words, " "), words);
   }
   for (Words* headers : parts.headers)
     for (const std::string& header : std::exchange(*headers, {})) read(header, Words{header});
@@ -233,38 +243,16 @@ std::string Secrets::mask(std::string_view text, bool cut) const {
   // Colour codes may split a secret, so it is also looked for without them.
   if (text.find('\x1b') != text.npos)
     if (const std::string plain = printable(text); !spans_in(plain, cut).empty()) return mask(plain, cut);
-  std::string masked;
-  std::size_t copied = 0;
-  for (const auto& [from, to, name] : spans_in(text, cut)) {
-    masked.append(text.substr(copied, std::max(from, copied) - copied)).append(mask_for(name));
-    copied = to;
-  }
-  return masked.append(text.substr(copied));
+  return with_masks(text, spans_in(text, cut), false);
 }
 
 Words Secrets::mask_command(const Words& words) const {
   if (words.empty()) return {};
   // One line, so that a word is seen beside its option. No word can hold a NUL, so that marks their ends.
-  const std::string line = joined(words);
-  const std::string marked = fmt::format("{}", fmt::join(words, std::string_view("\0", 1)));
-  Words masked(1);
-  std::size_t copied = 0;
-  const auto copy_to = [&](std::size_t end) {
-    for (; copied < end; ++copied) {
-      if (marked[copied] == '\0')
-        masked.emplace_back();
-      else
-        masked.back() += marked[copied];
-    }
-  };
-  for (const auto& [from, to, name] : spans_in(line, false)) {
-    copy_to(from);
-    masked.back() += marked.find('\0', from) < to ? fmt::format("{}{}{}", mask_opening, name, several_words)
-                                                  : mask_for(name);
-    copied = to;
-  }
-  copy_to(line.size());
-  return masked;
+  const std::vector<Span> spans = spans_in(boost::join(words, " "), false);
+  const std::string line = with_masks(boost::join(words, std::string(1, '\0')), spans, true);
+  Words masked;
+  return boost::split(masked, line, [](char c) { return c == '\0'; });
 }
 
 void Secrets::mask(Scenario& scenario) const {
@@ -301,12 +289,15 @@ void Secrets::mask(Run& run) const {
     }
   }
 
-  // An argument that a later one replaced is in no scenario.
+  // A variable or a header that a later one replaced is in no scenario.
   all.learn(credentials_in(run.arguments));
-  if (const auto option = std::ranges::find(run.arguments, "--data"); run.arguments.end() - option > 1) {
-    Request typed{.data = option[1]};
+  for (std::size_t i = 1; i < run.arguments.size() && run.arguments[i - 1] != "--"; ++i) {
+    std::string& value = run.arguments[i];
+    if (run.arguments[i - 1] == "--env") all.learn(credentials_in(variable_of(value)));
+    if (run.arguments[i - 1] != "--data") continue;
+    Request typed{.data = value};
     leave_out_large_or_binary_body(typed);
-    if (!typed.data_file.empty()) option[1] = "@" + typed.data_file;
+    if (!typed.data_file.empty()) value = "@" + typed.data_file;
   }
 
   // The arguments and the scenarios have their own rules, so they are set aside while the rest is masked.

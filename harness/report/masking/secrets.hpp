@@ -3,9 +3,6 @@
 #include <map>
 #include <set>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "history/result.hpp"
 

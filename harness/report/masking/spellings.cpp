@@ -6,7 +6,7 @@
 #include <memory>
 #include <sstream>
 
-#include "report/masking/secrecy.hpp"
+#include "report/masking/credentials.hpp"
 #include "text/printable.hpp"
 
 namespace stopdrill {
@@ -60,6 +60,9 @@ std::vector<std::string> spellings_of(const std::string& value) {
     std::istringstream lines(plain);
     for (std::string line; std::getline(lines >> std::ws, line);) all.push_back(printable(line));
   }
+  // A value inside a command that was typed as one text.
+  all.push_back(boost::replace_all_copy(value, " ", "\\ "));
+  all.push_back(boost::replace_all_copy(value, "'", "'\\''"));
   // A value that was split into the words of a command has lost its quotes.
   std::erase_if(all.emplace_back(value), [](char c) { return c == '"' || c == '\''; });
   return all;
