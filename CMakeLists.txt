@@ -45,6 +45,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
+pkg_check_modules(decoders REQUIRED IMPORTED_TARGET libbrotlidec libzstd)
 
 add_subdirectory(harness)
 add_subdirectory(targets)

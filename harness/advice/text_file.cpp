@@ -64,8 +64,6 @@ void TextSection::allow_only(std::initializer_list<std::string_view> keys) const
     if (std::ranges::count(keys, key) == 0) throw error("unknown key `" + key + "`");
 }
 
-Error TextSection::error(const std::string& problem) const { return cannot_run(location + ": " + problem); }
-
 TextFile parse_text_file(std::string_view path, std::string_view text) {
   TextFile file{{fmt::format("advice/{}:1", path)}};
   TextSection* section = &file.top;

@@ -30,7 +30,7 @@ struct TextSection {
   /// Whether it has `key: yes`.
   bool is_set(std::string_view key) const;
   void allow_only(std::initializer_list<std::string_view> keys) const;
-  Error error(const std::string& problem) const;
+  Error error(const std::string& problem) const { return cannot_run(location + ": " + problem); }
 
   /// The enumerator that a word of this section names.
   template <Named E>

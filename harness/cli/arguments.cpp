@@ -59,12 +59,14 @@ void take(Arguments& arguments, const Option& option, const Words& texts) {
     if (text.starts_with("--") && find_option(text.substr(2))) throw value.error("needs a value");
   if (name == "data" && texts.size() > 1) throw value.error("was given twice: join the parts with &");
   // A value that a later one replaced is not recorded, since it may be a secret that no scenario has.
-  if (option.scope != Option::Scope::output) {
-    for (const std::string& text : option.repeats() ? texts : Words{texts.back()})
-      if (option.form == Option::Form::flag)
-        arguments.words.push_back("--" + name + (flag_of(value) ? "" : "=false"));
-      else
-        arguments.words.insert(arguments.words.end(), {"--" + name, text});
+  for (std::string text : option.repeats() ? texts : Words{texts.back()}) {
+    if (option.scope == Option::Scope::output) break;
+    // Masking knows one way to quote a secret inside a command.
+    if ((name == "command" || option.form == Option::Form::words) && text.find_first_of("'\"\\") != text.npos)
+      text = join_words(command_of(option_value(name, text)));
+    const bool is_flag = option.form == Option::Form::flag;
+    arguments.words.push_back("--" + name + (is_flag && !flag_of(value) ? "=false" : ""));
+    if (!is_flag) arguments.words.push_back(text);
   }
   if (name == "verbose")
     arguments.outputs.verbose = flag_of(value);

@@ -5,9 +5,7 @@ namespace stopdrill {
 namespace {
 
 std::vector<Scenario> from_commands(const Arguments& arguments) {
-  const auto has = [&](const char* key) {
-    return std::ranges::count(arguments.settings, key, &Value::key) > 0;
-  };
+  const auto has = [&](const char* key) { return std::ranges::count(arguments.settings, key, &Value::key); };
   if (!arguments.operands.empty() || has("command"))
     throw bad_input(
         "--command: cannot be used with files or with a command after --. Put each command in quotes");

@@ -4,8 +4,8 @@
 
 #include "advice/pages.hpp"
 #include "cli/commands.hpp"
-#include "report/destination.hpp"
 #include "report/layout.hpp"
+#include "report/outputs.hpp"
 
 namespace stopdrill {
 

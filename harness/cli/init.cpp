@@ -12,7 +12,6 @@
 #include "input/load.hpp"
 #include "report/masking/secrets.hpp"
 #include "scenario/read.hpp"
-#include "scenario/yaml.hpp"
 
 namespace stopdrill {
 namespace {

@@ -15,8 +15,7 @@ std::vector<Address> distinct(const std::vector<Socket>& sockets) {
   };
   std::ranges::sort(found, {},
                     [&](const Address& address) { return std::pair(key(address), address.family); });
-  const auto same = [&](const Address& one, const Address& other) { return key(one) == key(other); };
-  found.erase(std::unique(found.begin(), found.end(), same), found.end());
+  found.erase(std::ranges::unique(found, {}, key).begin(), found.end());
   return found;
 }
 

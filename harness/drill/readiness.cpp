@@ -17,7 +17,6 @@ std::string what_it_got(const Work& work) {
   if (work.grpc_status)
     return "grpc-status " + std::to_string(*work.grpc_status) + (*work.grpc_status ? "" : ", not SERVING");
   if (work.status != 0 && work.detail.empty()) return "status " + std::to_string(work.status);
-
   return work.detail.empty() ? name_of(work.ending) + " (curl " + std::to_string(work.curl) + ")"
                              : work.detail;
 }
@@ -39,8 +38,8 @@ std::string what_it_speaks(Lifetime& life, Instance& instance, const Client& our
   }};
   std::string best;
   for (const auto& [protocol, tls, advice] : guesses) {
-    const bool http2 = protocol == Protocol::h2 || protocol == Protocol::h2c;
-    if ((only_tls && !tls) || (tls == ours.route.tls && http2 == life.scenario.is_http2())) continue;
+    if ((only_tls && !tls) || (tls == ours.route.tls && is_http2(protocol) == life.scenario.is_http2()))
+      continue;
     const auto client = life.open_client({ours.route.address, protocol, tls});
     const auto probe = run_probe(*client, {.probe = "/"}, Clock::now() + 500ms, instance);
     // A TLS server may answer plain HTTP with a 400, and a gRPC server a GET with RST_STREAM.

@@ -1,6 +1,6 @@
 #include "drill/server_driver.hpp"
 
-#include "history/thresholds.hpp"
+#include "drill/connection_reuse.hpp"
 
 namespace stopdrill {
 
@@ -17,7 +17,12 @@ void ServerDriver::start(ProxyUse proxy_use, bool keep_probe) {
   history.has_socket_evidence = instance.sockets() != nullptr;
   history.proxied =
       proxy_use == ProxyUse::always || (proxy_use != ProxyUse::never && scenario.via != Via::direct);
-  if (history.proxied) start_proxy(proxy_use != ProxyUse::without_pool);
+  if (history.proxied) {
+    Scenario filled = scenario;
+    for (std::string* path : {&filled.cert, &filled.key}) *path = life.environment().fill(*path);
+    const bool pools = proxy_use != ProxyUse::without_pool;
+    proxy_ = Proxy::start({life.loop, life.context.guardian, std::move(filled), address, pools});
+  }
 
   direct_ = open_direct(address);
   probe_took_ = await_readiness(life, instance, *direct_);
@@ -38,12 +43,6 @@ void ServerDriver::start(ProxyUse proxy_use, bool keep_probe) {
   if (!keep_probe) direct_->close_idle();
 }
 
-void ServerDriver::start_proxy(bool pools) {
-  Scenario resolved = scenario;
-  for (std::string* path : {&resolved.cert, &resolved.key}) *path = life.environment().fill(*path);
-  proxy_ = Proxy::start({life.loop, life.context.guardian, std::move(resolved), listener_.address, pools});
-}
-
 std::unique_ptr<Client> ServerDriver::open_direct(const Address& address) {
   return life.open_client(
       {address, scenario.protocol == Protocol::websocket ? Protocol::http : scenario.protocol, scenario.tls});
@@ -62,7 +61,7 @@ void ServerDriver::warm(int connections) {
 }
 
 void ServerDriver::reuse_a_connection() {
-  if (!scenario.is_endless()) reuse_ = std::make_unique<ConnectionReuse>(*this);
+  if (!scenario.is_endless()) reuse_ = std::make_shared<ConnectionReuse>(*this);
 }
 
 Failure ServerDriver::stage(Staging staging) {

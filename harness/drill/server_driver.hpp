@@ -1,11 +1,31 @@
 #pragma once
 
-#include "drill/connection_reuse.hpp"
+#include "drill/lifetime.hpp"
 #include "drill/listener_watch.hpp"
 #include "drill/readiness.hpp"
-#include "drill/staging.hpp"
+#include "load/load.hpp"
 
 namespace stopdrill {
+
+/// The requests that a drill wants in flight when the signal comes.
+struct Staging {
+  std::vector<HoldKind> holds;  ///< The first that works is used.
+  int count = 1;
+  RequestOptions request;
+  /// How long the target may take to read them. By default, as long as the baseline may take.
+  std::optional<Duration> patience;
+  /// Whether more follow during a pre-stop hook, which may itself begin the drain.
+  bool renewed_in_hook = true;
+};
+
+/// Sends them under one hold, and returns once those that the target takes are proved to be in flight, or at
+/// --at. `keep_first` is for the first request, as in `Load::send`.
+Failure put_in_flight(Lifetime& life, Load& load, Hold& hold, const Staging& staging, Load::Ended keep_first);
+
+/// Ends the requests that could not be put in flight.
+void give_up(Lifetime& life, Load& load);
+
+class ConnectionReuse;
 
 /// Whether a drill's requests go through a proxy.
 enum class ProxyUse {
@@ -80,7 +100,6 @@ class ServerDriver {
   const Scenario& scenario;
 
  private:
-  void start_proxy(bool pools);
   /// As `staged`, on a new connection unless the protocol puts all requests on one.
   RequestOptions like_staged() const;
   Instant routing_ends() const;
@@ -91,7 +110,7 @@ class ServerDriver {
   std::unique_ptr<Client> front_;
   std::unique_ptr<ListenerWatch> watch_;
   std::unique_ptr<Load> load_;
-  std::unique_ptr<ConnectionReuse> reuse_;
+  std::shared_ptr<ConnectionReuse> reuse_;
   std::unique_ptr<Hold> hold_;  ///< Of the staged requests; null before there are any.
   RequestOptions staged_;
   Duration probe_took_{};

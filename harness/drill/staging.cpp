@@ -1,4 +1,4 @@
-#include "drill/staging.hpp"
+#include "drill/server_driver.hpp"
 
 #include "history/thresholds.hpp"
 

@@ -1,18 +1,12 @@
 #include "drill/worker_driver.hpp"
 
-#include "history/ledger.hpp"
+#include "history/history.hpp"
 #include "history/thresholds.hpp"
 #include "text/error.hpp"
 #include "text/placeholders.hpp"
 #include "traffic/client.hpp"
 
 namespace stopdrill {
-namespace {
-
-/// A worker that takes on this many jobs at once is tested with none waiting.
-constexpr int most_jobs = 100;
-
-}  // namespace
 
 WorkerDriver::WorkerDriver(Lifetime& life)
     : life(life),
@@ -117,8 +111,8 @@ bool WorkerDriver::await_jobs_in_flight() {
     return fail("No job was seen running for " + show(threshold::job_settling) +
                 ". Enqueue longer jobs; if they are longer, the worker's output is buffered, so flush it "
                 "after each line.");
-  if (history_.requests.size() >= history_.enqueued.size() && std::ssize(history_.enqueued) < most_jobs &&
-      finished_ == 0) {
+  if (history_.requests.size() >= history_.enqueued.size() &&
+      std::ssize(history_.enqueued) < threshold::most_jobs && finished_ == 0) {
     life.recorder.note(EventKind::none_waiting);
     // A shared queue must be left empty for the next try.
     if (!has_own_state(life.scenario))

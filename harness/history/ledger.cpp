@@ -1,7 +1,7 @@
-#include "history/ledger.hpp"
-
 #include <map>
 #include <set>
+
+#include "history/history.hpp"
 
 namespace stopdrill {
 

@@ -6,21 +6,14 @@
 namespace stopdrill {
 
 std::string describe(Excuse excuse) {
-  switch (excuse) {
-    case Excuse::refused:
-      return "turned away after the stop had begun";
-    case Excuse::closing_race:
-      return "sent just as the listener or the connection closed";
-    case Excuse::queued_after_stop:
-      return "sent after the signal and never read";
-    case Excuse::our_queue:
-      return "left waiting only because of stopdrill's test traffic";
-    case Excuse::unfinished:
-      return "left unfinished by stopdrill on purpose";
-    case Excuse::without_signal:
-      return "also seen with no signal";
-  }
-  return "";
+  static const std::map<Excuse, std::string> words{
+      {Excuse::refused, "turned away after the stop had begun"},
+      {Excuse::closing_race, "sent just as the listener or the connection closed"},
+      {Excuse::queued_after_stop, "sent after the signal and never read"},
+      {Excuse::our_queue, "left waiting only because of stopdrill's test traffic"},
+      {Excuse::unfinished, "left unfinished by stopdrill on purpose"},
+      {Excuse::without_signal, "also seen with no signal"}};
+  return words.at(excuse);
 }
 
 int JudgedDrill::in_flight() const {

@@ -95,6 +95,8 @@ inline constexpr Duration second_signal = 25ms;
 /// Each hold takes three descriptors and a stalled reader takes memory, and a few prove as much as many.
 inline constexpr int most_holds = 64;
 inline constexpr int most_readers = 4;
+/// A worker that takes on this many jobs at once is tested with none waiting.
+inline constexpr int most_jobs = 100;
 /// Less than this vanishes into the kernel's buffers, however slowly it is read.
 inline constexpr std::uint64_t least_download = 128 << 10;
 /// Above this -c, requests go on bare connections, where libcurl would take twice the time.

@@ -11,8 +11,8 @@
 #include "scenario/fields.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/options.hpp"
+#include "scenario/read.hpp"
 #include "scenario/variables.hpp"
-#include "scenario/yaml.hpp"
 
 namespace stopdrill {
 namespace {

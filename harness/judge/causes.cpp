@@ -1,6 +1,6 @@
 #include "judge/causes.hpp"
 
-#include "text/count.hpp"
+#include "text/names.hpp"
 #include "text/placeholders.hpp"
 
 namespace stopdrill {

@@ -1,4 +1,4 @@
-#include "judge/causes_facts.hpp"
+#include "judge/causes.hpp"
 
 namespace stopdrill {
 namespace {
@@ -125,8 +125,6 @@ FindingFacts::FindingFacts(const Result& result, const Finding& finding)
 bool FindingFacts::is_cut_work() const {
   return is({dropped, truncated, wrong_response, unclean_close, job_interrupted});
 }
-
-bool FindingFacts::kept_listening() const { return id == FindingId::killed && closed >= killed; }
 
 bool FindingFacts::died_of_signal() const {
   if (exit.killed || !server) return false;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "history/ledger.hpp"
+#include "history/history.hpp"
 #include "judge/checks.hpp"
 #include "judge/phrases.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "judge/judged_history.hpp"
-#include "text/count.hpp"
+#include "text/names.hpp"
 
 // What happened in the drills, in words.
 namespace stopdrill {

@@ -5,12 +5,11 @@
 #include "load/held_requests.hpp"
 #include "load/pacer.hpp"
 #include "load/read_proof.hpp"
-#include "load/stall_detector.hpp"
 
 namespace stopdrill {
 
-/// Sends the user's requests in one drill, and owns them. From the loop, whatever the drill is waiting for, it
-/// gives the proof, the holds and the arrivals their turn.
+/// Sends the user's requests in one drill, and owns them. From the loop, whatever the drill is waiting for,
+/// it gives the proof, the holds and the arrivals their turn.
 class Load {
  public:
   using Ended = std::function<void(const Work&)>;
@@ -25,8 +24,8 @@ class Load {
   void keep_arriving(RequestOptions options, Pacer::Limits limits, std::function<bool()> routed);
   void stop_arriving() { routed_ = nullptr; }
   bool is_arriving() const { return routed_ != nullptr; }
-  /// Until this is called, nothing arrives while a request waits unread: a queue that we built before the stop
-  /// would be our overload, and not the target's loss.
+  /// Until this is called, nothing arrives while a request waits unread: a queue that we built before the
+  /// stop would be our overload, and not the target's loss.
   void let_queue_grow() { may_queue_ = true; }
 
   /// As in `HeldRequests`.

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "manifest/workload.hpp"
+#include "manifest/manifest.hpp"
 
 namespace stopdrill {
 namespace {

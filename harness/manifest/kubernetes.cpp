@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "manifest/workload.hpp"
+#include "manifest/manifest.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/variables.hpp"
 

@@ -1,4 +1,4 @@
-#include "manifest/workload.hpp"
+#include "manifest/manifest.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {

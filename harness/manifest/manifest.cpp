@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "scenario/options.hpp"
-#include "scenario/yaml.hpp"
+#include "scenario/read.hpp"
 #include "text/pattern.hpp"
 
 namespace stopdrill {

@@ -1,4 +1,4 @@
-#include "os/cgroup.hpp"
+#include "os/processes.hpp"
 
 #include <sched.h>
 

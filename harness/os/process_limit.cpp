@@ -5,7 +5,6 @@
 
 #include <sstream>
 
-#include "os/cgroup.hpp"
 #include "os/fd.hpp"
 #include "os/processes.hpp"
 

@@ -3,6 +3,8 @@
 #include <climits>
 #include <mutex>
 #include <string>
+#include <system_error>
+#include <thread>
 #include <vector>
 
 #include "text/error.hpp"
@@ -50,5 +52,15 @@ class ProcessLimit {
   mutable std::mutex mutex_;
   long times_seen_full_ = 0;
 };
+
+/// Starts a thread. If the process limit allows no more, the result is not joinable and `work` does not run.
+template <class Work>
+std::jthread try_thread(const Work& work) {
+  try {
+    return std::jthread(work);
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
 
 }  // namespace stopdrill

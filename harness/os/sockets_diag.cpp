@@ -15,8 +15,8 @@
 #include <functional>
 
 #include "os/fd.hpp"
+#include "os/process_limit.hpp"
 #include "os/sockets.hpp"
-#include "os/thread.hpp"
 
 namespace stopdrill {
 namespace {

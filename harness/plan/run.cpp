@@ -8,8 +8,8 @@
 #include <deque>
 
 #include "judge/judge.hpp"
-#include "os/cgroup.hpp"
-#include "os/thread.hpp"
+#include "os/process_limit.hpp"
+#include "os/processes.hpp"
 #include "plan/scenario_runner.hpp"
 #include "target/engine.hpp"
 

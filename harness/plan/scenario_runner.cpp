@@ -4,7 +4,6 @@
 
 #include "drill/lifetime.hpp"
 #include "history/thresholds.hpp"
-#include "os/thread.hpp"
 #include "plan/planner.hpp"
 
 namespace stopdrill {
@@ -163,8 +162,7 @@ class ScenarioRunner {
   /// Runs the drill. False if other instances may have spoiled it, so that it must run again alone.
   bool attempt(const Task& task) {
     Scheduler::Ticket ticket(context_.scheduler, task.needs);
-    while (!cancel_ && !ticket.enter(50ms)) {
-    }
+    while (!cancel_ && !ticket.enter(50ms)) continue;
     if (cancel_) return true;
     bool ignores_port = false;
     update([&] {

@@ -6,8 +6,7 @@
 
 #include <utility>
 
-#include "os/thread.hpp"
-#include "report/destination.hpp"
+#include "os/process_limit.hpp"
 #include "report/formats.hpp"
 #include "report/phrases.hpp"
 #include "text/printable.hpp"

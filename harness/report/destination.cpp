@@ -1,4 +1,4 @@
-#include "report/destination.hpp"
+#include "report/outputs.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -23,8 +23,7 @@ void require(bool succeeded) {
 }
 
 bool names_descriptor(const std::string& path, int descriptor) {
-  struct stat named {
-  }, open{};
+  struct stat named = {}, open = {};
   return stat(path.c_str(), &named) == 0 && fstat(descriptor, &open) == 0 && named.st_dev == open.st_dev &&
          named.st_ino == open.st_ino;
 }

@@ -7,7 +7,7 @@
 #include "report/rerun.hpp"
 #include "report/selection.hpp"
 #include "report/timeline.hpp"
-#include "text/count.hpp"
+#include "text/names.hpp"
 
 namespace stopdrill {
 namespace {

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <map>
 
-#include "report/destination.hpp"
 #include "report/formats.hpp"
 #include "text/error.hpp"
 

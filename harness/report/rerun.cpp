@@ -3,24 +3,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <cstring>
 #include <map>
 
 #include "report/layout.hpp"
 #include "report/masking/secrets.hpp"
 #include "scenario/options.hpp"
+#include "scenario/read.hpp"
 
 namespace stopdrill {
 namespace {
-
-/// Several words as one text, quoted so that an option splits it into the same words.
-std::string joined(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words)
-    line += (line.empty() ? "'" : " '") + boost::replace_all_copy(word, "'", "'\\''") + "'";
-  return line;
-}
 
 bool hides_several_words(const std::vector<std::string>& words) {
   return std::ranges::any_of(words, [](const std::string& word) {
@@ -54,7 +46,7 @@ Words texts_of(const T& value) {
   } else if constexpr (std::is_same_v<T, PreStop>) {
     const Words& command = value.command;
     if (command.size() == 3 && command[0] == "/bin/sh" && command[1] == "-c") return {command[2]};
-    return {command.empty() ? spell(value.sleep) : joined(command)};
+    return {command.empty() ? spell(value.sleep) : join_words(command)};
   } else if constexpr (Optional<T>) {
     return value ? texts_of(*value) : Words();
   } else if constexpr (List<T>) {
@@ -124,7 +116,7 @@ std::string stopdrill_command(const Scenario& scenario, Shell& shell) {
     if (!option.on_command_line() || given == defaults[option.name] || scenario.manifest.sets(option.name))
       continue;
     if (option.form == Option::Form::words)
-      given = hides_several_words(given) ? Words() : Words{joined(given)};
+      given = hides_several_words(given) ? Words() : Words{join_words(given)};
     for (const std::string& text : given)
       add_line(
           option.form == Option::Form::flag

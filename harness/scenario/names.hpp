@@ -23,6 +23,10 @@ BOOST_DEFINE_ENUM_CLASS(Verdict, pass, inconclusive, fail)
 
 BOOST_DEFINE_ENUM_CLASS(Protocol, http, https, h2, h2c, grpc, websocket, sse)
 
+inline bool is_http2(Protocol protocol) {
+  return protocol == Protocol::h2 || protocol == Protocol::h2c || protocol == Protocol::grpc;
+}
+
 BOOST_DEFINE_ENUM_CLASS(Via, direct, nginx)
 
 }  // namespace stopdrill

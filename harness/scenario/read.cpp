@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cstring>
@@ -70,6 +71,11 @@ Words split_words(std::string_view line) {
   }
   if (open_quote) throw bad_input(fmt::format("the quote {} is never closed", open_quote));
   return words;
+}
+
+std::string join_words(Words words) {
+  for (std::string& word : words) word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+  return fmt::to_string(fmt::join(words, " "));
 }
 
 std::string bytes_of(const Value& value) {

@@ -22,6 +22,8 @@ std::string read_file(const std::string& path, std::size_t limit);
 /// Splits a command at spaces, with a shell's quotes and backslashes and none of its expansions. Throws a
 /// bad-input Error for an open quote, or an operator that only a shell could carry out.
 Words split_words(std::string_view line);
+/// The reverse, with every word in single quotes.
+std::string join_words(Words words);
 
 /// Any bytes. It may be empty.
 std::string bytes_of(const Value& value);
@@ -56,5 +58,14 @@ const std::vector<Value>& entries_of(const Value& value);
 
 /// The error for a map's entry whose key is not one of `keys`, which suggests the closest of them.
 Error unknown_key(const Value& entry, const Words& keys);
+
+/// The documents that are not empty, with aliases and `<<` expanded. Placeholders and `${VAR}` need no
+/// quotes. Throws a bad-input Error with the position of a syntax error, a repeated key or an exceeded limit.
+std::vector<Value> parse_yaml(std::string source, const std::string& file);
+
+std::vector<Value> read_yaml(const std::string& file);
+
+/// The text as a YAML scalar that reads back the same, also inside brackets.
+std::string yaml_scalar(const std::string& text);
 
 }  // namespace stopdrill

@@ -163,9 +163,7 @@ struct Scenario {
   bool is_worker() const { return !enqueue.empty(); }
   /// Whether the work is an HTTP/1.1 request with a response that ends.
   bool is_http1() const { return protocol == Protocol::http || protocol == Protocol::https; }
-  bool is_http2() const {
-    return protocol == Protocol::h2 || protocol == Protocol::h2c || protocol == Protocol::grpc;
-  }
+  bool is_http2() const { return stopdrill::is_http2(protocol); }
   /// Whether the work is a stream that only the target's shutdown ends.
   bool is_endless() const {
     return protocol == Protocol::websocket || protocol == Protocol::sse ||

@@ -1,5 +1,3 @@
-#include "scenario/yaml.hpp"
-
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>

@@ -14,8 +14,8 @@
 
 #include "os/process_limit.hpp"
 #include "os/processes.hpp"
+#include "target/guardian.hpp"
 #include "target/instance.hpp"
-#include "target/keeper.hpp"
 #include "text/error.hpp"
 
 namespace stopdrill {

@@ -1,7 +1,6 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "os/cgroup.hpp"
 #include "os/folder.hpp"
 #include "os/processes.hpp"
 #include "target/container_address.hpp"

@@ -19,7 +19,6 @@
 #include "os/process_limit.hpp"
 #include "os/processes.hpp"
 #include "target/engine.hpp"
-#include "target/keeper.hpp"
 
 namespace stopdrill {
 namespace {

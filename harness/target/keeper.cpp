@@ -1,4 +1,4 @@
-#include "target/keeper.hpp"
+#include "target/guardian.hpp"
 
 // Boost would otherwise fail to start anything on a kernel without pidfd_open, such as gVisor.
 #define BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN

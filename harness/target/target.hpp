@@ -31,9 +31,6 @@ class Target {
   explicit Target(Program program) : program_(std::move(program)) {}
 
   Program program_;
-
- private:
-  static std::unique_ptr<Target> of_image(const Program& program);
 };
 
 }  // namespace stopdrill

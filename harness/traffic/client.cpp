@@ -40,16 +40,9 @@ bool HttpRequest::header_has(std::string_view name, std::string_view word) const
 }
 
 std::unique_ptr<Client> Client::open(const Setup& setup) {
-  switch (setup.route.protocol) {
-    case Protocol::h2:
-    case Protocol::h2c:
-    case Protocol::grpc:
-      return open_http2(setup);
-    case Protocol::websocket:
-      return open_websocket(setup);
-    default:
-      return open_http1(setup);
-  }
+  const Protocol protocol = setup.route.protocol;
+  if (protocol == Protocol::websocket) return open_websocket(setup);
+  return is_http2(protocol) ? open_http2(setup) : open_http1(setup);
 }
 
 Client::Client(const Setup& setup)

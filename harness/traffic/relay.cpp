@@ -3,14 +3,11 @@
 #include "os/port.hpp"
 
 namespace stopdrill {
-namespace {
-
-constexpr std::size_t most_buffered = 1 << 20;
-
-}  // namespace
 
 /// One connection of the target's, and ours to the dependency.
 struct Relay::Link {
+  static constexpr std::size_t most_buffered = 1 << 20;
+
   struct Reply {
     Instant due;
     std::string bytes;  ///< Empty for the end of the stream.

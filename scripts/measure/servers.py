@@ -7,7 +7,7 @@ from pathlib import Path
 from .child import Command, Failure, output_of
 from .product import REPO, SCENARIOS, Product
 
-FIXES = REPO / "harness/advice/fixes"
+FIXES = REPO / "scenarios/fixes"
 PROTOCOL_SERVERS = SCENARIOS / "protocols/servers"
 
 # The interpreter that sees the distribution's uvicorn, grpcio and websockets.

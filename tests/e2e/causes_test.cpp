@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Sandbox, "the cause names errors after the signal, and a socket
 
 TEST_CASE_METHOD(Sandbox, "the Node server that explain prints sends the rest of a large response") {
   NEEDS("jq", "node");
-  output_of(R"(sed "s/'done.n'/Buffer.alloc(16 << 20)/" "$SOURCE/harness/advice/fixes/server.js" >large.js)");
+  output_of(R"(sed "s/'done.n'/Buffer.alloc(16 << 20)/" "$SOURCE/scenarios/fixes/server.js" >large.js)");
   check({"--drill download -- node large.js"});
 }
 

@@ -172,7 +172,7 @@ TEST_CASE_METHOD(Sandbox, "a saved report's command and repro script work in a c
 
 TEST_CASE_METHOD(Sandbox, "the code that explain prints passes the drills") {
   NEEDS("jq", "go", "node", "python:uvicorn");
-  output_of(R"(cp "$SOURCE"/harness/advice/fixes/* . && go build -o server server.go)");
+  output_of(R"(cp "$SOURCE"/scenarios/fixes/* . && go build -o server server.go)");
   const auto [runtime, command] = GENERATE(table<std::string, std::string>(
       {{"go", "./server"}, {"node", "node server.js"}, {"python", "/usr/bin/python3 server.py"}}));
   check_all({
@@ -188,7 +188,7 @@ TEST_CASE_METHOD(Sandbox, "the code that explain prints passes the drills") {
 
 TEST_CASE_METHOD(Sandbox, "the code that explain prints passes every optional drill too") {
   NEEDS("jq", "go", "node", "python:uvicorn");
-  output_of(R"(cp "$SOURCE"/harness/advice/fixes/* . && go build -o server server.go)");
+  output_of(R"(cp "$SOURCE"/scenarios/fixes/* . && go build -o server server.go)");
   // Side by side, since each waits out its deadline in the stuck drill.
   write("fixes.yaml", "matrix: {command: [./server, node server.js, /usr/bin/python3 server.py]}\n");
   check({"--drill all" + slow + "fixes.yaml", pass, "", {}, {R"(every(.scenarios[]; ran("stuck")))"}});

@@ -97,6 +97,17 @@ TEST_CASE_METHOD(Sandbox, "no secret and no escape code reaches any report") {
   CHECK(shell("xmllint --noout run.xml").code == 0);
 }
 
+TEST_CASE_METHOD(Sandbox, "a secret inside a quoted command is masked however it is quoted") {
+  write("compare.sh", R"(stopdrill compare --drill quiet --json run.json --markdown run.md \
+    --command 'stopdrill-target drain' \
+    --command 'sh -c "exec stopdrill-target ignore" --password=hun"ter2 "hun\ter2' --grace 200ms)");
+  const Ended ended = shell("sh compare.sh");
+  for (const std::string& report : {ended.out, read("run.json"), read("run.md")}) {
+    check_has(report, "[secret:");
+    CHECK(report.find("ter2") == std::string::npos);
+  }
+}
+
 TEST_CASE_METHOD(Sandbox, "no secret reaches the message of a run that could not start") {
   NEEDS("jq");
   const Ended ended =

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "e2e/sandbox.hpp"
-#include "os/cgroup.hpp"
+#include "os/processes.hpp"
 
 namespace stopdrill::test {
 namespace {

@@ -5,6 +5,8 @@
 #include <regex>
 #include <set>
 
+#include <optional>
+
 #include "e2e/sandbox.hpp"
 
 namespace stopdrill::test {
@@ -24,7 +26,7 @@ std::string cause(const std::string& scenario, const std::string& id, const std:
 
 TEST_CASE_METHOD(Examples, "scenarios that need only nginx") {
   NEEDS("jq", "nginx");
-  const std::set<std::string> tested_below{"cleanup",         "containers", "dependencies",
+  const std::set<std::string> tested_below{"cleanup",         "containers", "dependencies", "fixes",
                                            "getting-started", "protocols",  "workers"};
   for (const auto& entry : std::filesystem::directory_iterator(SOURCE_DIR "/scenarios")) {
     const std::string name = entry.path().filename();

@@ -108,7 +108,7 @@ TEST_CASE("a code leads to its finding and to complete servers") {
   const Page page = topic_page("137");
   CHECK(page.at(0).text == "Exit code 137");
   CHECK(page.at(2).text == "killed");
-  CHECK(page.back().text == contents_of(SOURCE_DIR "/harness/advice/fixes/server.py"));
+  CHECK(page.back().text == contents_of(SOURCE_DIR "/scenarios/fixes/server.py"));
   CHECK_THROWS_AS(topic_page("404"), Error);
 }
 

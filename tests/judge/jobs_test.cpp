@@ -1,4 +1,4 @@
-#include "history/ledger.hpp"
+#include "history/history.hpp"
 #include "judge/judged.hpp"
 
 namespace stopdrill::test {

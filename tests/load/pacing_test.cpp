@@ -1,5 +1,4 @@
 #include "load/pacer.hpp"
-#include "load/stall_detector.hpp"
 #include "support/catch.hpp"
 
 namespace stopdrill::test {

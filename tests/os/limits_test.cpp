@@ -5,8 +5,8 @@
 #include <fstream>
 #include <thread>
 
-#include "os/cgroup.hpp"
 #include "os/folder.hpp"
+#include "os/processes.hpp"
 #include "support/catch.hpp"
 
 namespace stopdrill {

@@ -5,7 +5,6 @@
 #include "report/rerun.hpp"
 #include "scenario/options.hpp"
 #include "scenario/read.hpp"
-#include "scenario/yaml.hpp"
 
 namespace stopdrill::test {
 namespace {

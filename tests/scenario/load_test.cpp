@@ -4,7 +4,7 @@
 
 #include "files.hpp"
 #include "scenario/options.hpp"
-#include "scenario/yaml.hpp"
+#include "scenario/read.hpp"
 
 using namespace stopdrill;
 

@@ -9,10 +9,7 @@ namespace {
 class IdleWatch {
  public:
   IdleWatch(ServerDriver& server, Duration not_before, std::function<void()> left_open)
-      : life_(server.life),
-        server_(server),
-        left_open_(std::move(left_open)),
-        timer_(life_.loop, [this] { look(); }) {
+      : server_(server), left_open_(std::move(left_open)), timer_(life_.loop, [this] { look(); }) {
     if (life_.scenario.is_http1()) timer_.set(not_before);
   }
 
@@ -27,8 +24,8 @@ class IdleWatch {
     left_open_();
   }
 
-  Lifetime& life_;
   ServerDriver& server_;
+  Lifetime& life_ = server_.life;
   std::function<void()> left_open_;
   Timer timer_;
 };

@@ -8,34 +8,29 @@ namespace {
 class HealthChecks {
  public:
   explicit HealthChecks(ServerDriver& server)
-      : life_(server.life), server_(server), timer_(life_.loop, [this] { next(); }) {
-    if (!life_.scenario.ready.empty()) timer_.set(threshold::health_period);
+      : server_(server), timer_(server.life.loop, [this] { next(); }) {
+    if (!server.scenario.ready.empty()) timer_.set(threshold::health_period);
   }
 
-  void record() {
-    if (last_ready_) life_.recorder.note_at(*last_ready_, EventKind::stayed_ready);
-  }
+  std::optional<Time> last_ready;
 
  private:
   void next() {
-    if (probe_ && probe_->done() && says_ready(life_.scenario, *probe_)) last_ready_ = probe_->work.sent;
-    if (probe_ && probe_->done() && !says_ready(life_.scenario, *probe_)) {
-      life_.recorder.note_at(probe_->work.ended, EventKind::unready);
+    if (probe_ && !probe_->done()) return timer_.set(threshold::health_period);
+    if (probe_ && !says_ready(server_.scenario, *probe_)) {
+      server_.life.recorder.note_at(probe_->work.ended, EventKind::unready);
       return;
     }
-    if (!probe_ || probe_->done()) {
-      RequestOptions options = readiness_probe(life_.scenario);
-      options.reuse = options.keep = false;
-      probe_ = server_.direct().begin(options);
-    }
+    if (probe_) last_ready = probe_->work.sent;
+    RequestOptions options = readiness_probe(server_.scenario);
+    options.reuse = options.keep = false;
+    probe_ = server_.direct().begin(options);
     timer_.set(threshold::health_period);
   }
 
-  Lifetime& life_;
   ServerDriver& server_;
   std::unique_ptr<Exchange> probe_;
   Timer timer_;
-  std::optional<Time> last_ready_;
 };
 
 void steps(ServerDriver& server) {
@@ -45,7 +40,7 @@ void steps(ServerDriver& server) {
   server.signal();
   HealthChecks checks(server);
   server.await_end();
-  checks.record();
+  if (checks.last_ready) server.life.recorder.note_at(*checks.last_ready, EventKind::stayed_ready);
 }
 
 const char* unless_lagging(const Scenario& scenario) {

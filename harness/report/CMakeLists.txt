@@ -1,2 +1,0 @@
-include(../embed.cmake)
-embed(report style.css)
