@@ -103,7 +103,7 @@ TEST_CASE_METHOD(Sandbox, "a secret inside a quoted command is masked however it
     --command 'sh -c "exec stopdrill-target ignore" --password=hun"ter2 "hun\ter2' --grace 200ms)");
   const Ended ended = shell("sh compare.sh");
   for (const std::string& report : {ended.out, read("run.json"), read("run.md")}) {
-    check_has(report, "[secret:");
+    CHECK(report.find("[secret:") != std::string::npos);
     CHECK(report.find("ter2") == std::string::npos);
   }
 }

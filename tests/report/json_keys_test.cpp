@@ -1,6 +1,7 @@
 #include "report/json_keys.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "report/formats.hpp"
 #include "report/golden.hpp"
