@@ -150,14 +150,15 @@ void backlog_reset(const JudgedHistory& drill, Faults& faults) {
     return (early ? drill.stop.drain : std::min(work->ended, drill.stop.exited)) - work->sent <=
            threshold::queued;
   };
-  // A target that was runnable all through the wait may only have been waiting for a processor.
+  // It must be seen to sleep through the wait: otherwise it, or we, may only have waited for a processor.
   const auto& asleep = drill.history.asleep;
   const auto was_ignored = [&](const Work* work) {
-    const auto look = std::ranges::upper_bound(asleep, work->sent);
-    return (look != asleep.end() && *look < work->ended) || (asleep.empty() && drill.history.awake.empty());
+    const auto first = std::ranges::upper_bound(asleep, work->sent);
+    if (first == asleep.end()) return asleep.empty() && drill.history.awake.empty();
+    const auto later = std::ranges::lower_bound(asleep, *first + threshold::rarest_sleep_look);
+    return later != asleep.end() && *later < work->ended;
   };
-  if (!early)
-    std::erase_if(lost, [&](const Work* work) { return waited_briefly(work) || !was_ignored(work); });
+  if (!early) std::erase_if(lost, [&](const Work* one) { return waited_briefly(one) || !was_ignored(one); });
   if (lost.empty()) return;
   Fault fault = about(FindingId::backlog_reset, drill, lost,
                       fmt::format("{} sent {} {} waited in its backlog, and it never read {}.",

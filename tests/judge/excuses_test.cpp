@@ -107,7 +107,8 @@ TEST_CASE("unread requests sent after the signal are a warning, if they waited f
   CHECK(verdict_on(waiting_until(126ms)) == "pass: (backlog-reset)");
   CHECK(verdict_on(waiting_until(125ms)) == "pass");
   CHECK(verdict_on(abrupt().with(Request::unread(25ms).reset(300ms)).closes(300ms)) == "fail: dropped");
-  CHECK(verdict_on(waiting_until(200ms).asleep(100ms)) == "pass: (backlog-reset)");
+  CHECK(verdict_on(waiting_until(200ms).asleep(100ms).asleep(140ms)) == "pass: (backlog-reset)");
+  CHECK(verdict_on(waiting_until(200ms).asleep(195ms)) == "pass");
   CHECK(verdict_on(waiting_until(200ms).asleep(10ms).awake(100ms)) == "pass");
 }
 
