@@ -43,10 +43,6 @@ Dependencies::Dependencies(Loop& loop, Recorder& recorder, const DrillContext& c
   }
 }
 
-Dependencies::~Dependencies() {
-  while (!services_.empty()) services_.pop_back();
-}
-
 Address Dependencies::relay_for_target(std::list<Relay>& relays, const std::string& name,
                                        const Address& upstream) {
   // Every container on the network can reach its gateway, and a loopback service may trust whoever connects.
@@ -93,10 +89,6 @@ Address Dependencies::start(const Service& service) {
         instance.log().tail());
   check();
   return instance.reach(listener);
-}
-
-std::unique_ptr<Environment> Dependencies::new_environment() const {
-  return std::make_unique<Environment>(loop_, context_.guardian, context_.target, outside_, inside_);
 }
 
 bool Dependencies::is_broken() const {

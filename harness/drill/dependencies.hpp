@@ -11,10 +11,14 @@ class Dependencies {
   /// Starts the services in order, and waits for each.
   Dependencies(Loop& loop, Recorder& recorder, const DrillContext& context);
   Dependencies(const Dependencies&) = delete;
-  ~Dependencies();
+  ~Dependencies() {
+    while (!services_.empty()) services_.pop_back();
+  }
 
   /// For an instance of the target, with placeholders for the services and the relays.
-  std::unique_ptr<Environment> new_environment() const;
+  std::unique_ptr<Environment> new_environment() const {
+    return std::make_unique<Environment>(loop_, context_.guardian, context_.target, outside_, inside_);
+  }
 
   /// Whether a service has ended or a dependency is out of reach.
   bool is_broken() const;

@@ -15,7 +15,8 @@ std::vector<Address> distinct(const std::vector<Socket>& sockets) {
   };
   std::ranges::sort(found, {},
                     [&](const Address& address) { return std::pair(key(address), address.family); });
-  found.erase(std::ranges::unique(found, {}, key).begin(), found.end());
+  const auto same = [&](const Address& one, const Address& other) { return key(one) == key(other); };
+  found.erase(std::unique(found.begin(), found.end(), same), found.end());
   return found;
 }
 

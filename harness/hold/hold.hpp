@@ -31,7 +31,9 @@ class Hold {
   HoldKind kind() const { return setup_.kind; }
 
   /// Whether it can hold this scenario's requests.
-  virtual bool applies() const { return setup_.client.can_hold(kind()) && (!setup_.proxied || passes_a_proxy(kind())); }
+  virtual bool applies() const {
+    return setup_.client.can_hold(kind()) && (!setup_.proxied || passes_a_proxy(kind()));
+  }
   virtual int most_requests() const { return threshold::most_holds; }
 
   /// Comes before the first request is sent.
@@ -42,7 +44,7 @@ class Hold {
   virtual Duration least_wait() const { return 0s; }
   /// What it means if a response begins before the release. Empty if that does no harm.
   virtual Failure early_answer() const { return std::nullopt; }
-  /// Has the last word, given the open requests and what went wrong with them. After a failure it holds nothing.
+  /// Decides, from the open requests and what went wrong with them. After a failure it holds nothing.
   virtual Failure verify(std::span<Exchange* const> /*held*/, Failure failure) { return failure; }
 
   /// Lets what it holds now go after `first`, and what it catches later after `each`.
@@ -53,7 +55,8 @@ class Hold {
  protected:
   /// A route that ignores a hold answers within this time.
   Duration longest_unheld() const {
-    return std::chrono::duration_cast<Duration>(setup_.latency * threshold::latency_spread) + threshold::settling;
+    return std::chrono::duration_cast<Duration>(setup_.latency * threshold::latency_spread) +
+           threshold::settling;
   }
 
   const Setup setup_;

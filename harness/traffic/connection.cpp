@@ -50,21 +50,6 @@ void Connection::send(std::shared_ptr<const std::string> bytes) {
   write();
 }
 
-void Connection::withhold(std::size_t count) {
-  withheld_ = count;
-  write();
-}
-
-void Connection::send_end() {
-  sends_end_ = true;
-  write();
-}
-
-void Connection::pause(bool paused) {
-  paused_ = paused;
-  update_watch();
-}
-
 void Connection::update_watch() {
   if (state_ == State::open && watch_)
     watch_->want((paused_ || ending_ ? 0 : Watch::readable) | (flushed() ? 0 : Watch::writable));

@@ -38,11 +38,20 @@ class Connection {
   /// Sends them without a copy.
   void send(std::shared_ptr<const std::string> bytes);
   /// The last `count` bytes given to `send`, before this call or after it, wait until the count is lowered.
-  void withhold(std::size_t count);
+  void withhold(std::size_t count) {
+    withheld_ = count;
+    write();
+  }
   /// Tells the peer that nothing follows what has been given.
-  void send_end();
+  void send_end() {
+    sends_end_ = true;
+    write();
+  }
   /// Stops reading, or goes on with it.
-  void pause(bool paused);
+  void pause(bool paused) {
+    paused_ = paused;
+    update_watch();
+  }
   void close();
 
   std::size_t unsent() const { return unsent_; }

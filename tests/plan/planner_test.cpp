@@ -112,6 +112,17 @@ TEST_CASE("an idle connection that may be left open is used, unless the platform
   CHECK(next({.platform = "ecs"}, {quiet(), drained(), left_open}).empty());
 }
 
+TEST_CASE("a request on the idle connection is tried again unless it outlasted the other") {
+  const auto after = [](const Story& story) {
+    const Story left_open = drained(DrillName::keepalive).at(25ms, EventKind::idle_left_open);
+    return next({}, {quiet(), drained(), left_open, Story(story).set(&History::longer, true)});
+  };
+  const Story busy = Story(DrillName::keepalive).with(in_flight().answered(270ms));
+  CHECK(after(Story(busy).with(Request::read(150ms).answered(450ms))).empty());
+  CHECK(after(Story(busy).with(Request::read(150ms).answered(250ms))) == "keepalive-longer");
+  CHECK(after(Story(DrillName::keepalive).with(in_flight().answered(100ms))) == "keepalive-longer");
+}
+
 TEST_CASE("no hold is tried while the handler drill may yet decide") {
   CHECK(next({}, {quiet(), Story(DrillName::keepalive)}, {{DrillName::handler}}).empty());
 }

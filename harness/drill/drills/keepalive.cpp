@@ -1,5 +1,4 @@
-// Signals with one connection idle and one busy, and hangs up on neither. The idle one is the readiness
-// check's.
+// Signals with the readiness check's connection idle and another one busy, and hangs up on neither.
 #include "drill/server_driver.hpp"
 
 namespace stopdrill::drills {
@@ -40,9 +39,8 @@ bool make_one_busy(ServerDriver& server, const Staging& staging) {
 void steps(ServerDriver& server) {
   const auto& chosen = server.scenario.drills;
   server.start(ProxyUse::as_configured, /*keep_probe=*/true);
-  // No body is invented here: one that the route ignores would stay on the connection, and pass for the start
-  // of another request. A server with one thread reads nothing while the idle connection is open, so the wait
-  // is short.
+  // No body is invented here: one that the route ignores would pass for the start of another request.
+  // A server with one thread reads nothing while the idle connection is open, so the wait is short.
   const bool busy = make_one_busy(server, {.holds = {HoldKind::none, HoldKind::head},
                                            .request = {.keep = true},
                                            .patience = threshold::slow_step,
@@ -52,8 +50,7 @@ void steps(ServerDriver& server) {
   // Otherwise `handler` does this.
   if (busy && !chosen.empty() && !std::ranges::count(chosen, DrillName::handler)) server.keep_sending();
   server.await_end();
-  // Steady traffic keeps a target alive that exits at its first idle moment. With little traffic it exits
-  // during the lag.
+  // Steady traffic would hide a target that exits at its first idle moment, even during the lag.
   if (!server.scenario.routing_lag() || !server.is_routed()) return;
   server.load().send({});
   server.await_answers();
@@ -71,8 +68,7 @@ bool may_leave_idle_connection(const EndedDrill& ended, const Situation& situati
          situation.has_time_for_longer_work(prior.quickest + prior.idle_exit + threshold::closing_race);
 }
 
-/// Sends a request on the idle connection shortly before the target would exit without it, so that it is
-/// still open then.
+/// Sends a request on the idle connection, timed to be open when the target would exit without it.
 void use_the_idle_one(ServerDriver& server) {
   Lifetime& life = server.life;
   server.start(ProxyUse::never);
@@ -103,6 +99,15 @@ void use_the_idle_one(ServerDriver& server) {
   server.await_end();
 }
 
+/// Where a route's time varies, that request may come after the other has ended, or end before it.
+bool was_mistimed(const EndedDrill& ended, const Situation& situation) {
+  const auto& sent = ended.history.requests;
+  if (!ended.history.longer || sent.empty() || sent[0].is_held()) return false;
+  if (sent.size() > 1 && sent[1].ending == Outcome::completed)
+    return sent[1].ended < sent[0].ended + threshold::settling;
+  return sent[0].ended - sent[0].sent < situation.prior.latency * 3 / 4;
+}
+
 }  // namespace
 
 extern const Drill keepalive{
@@ -110,6 +115,7 @@ extern const Drill keepalive{
     .traits = {.leaves_open = OpenConnection::idle, .weaker_than = DrillName::handler},
     .suits = responses_end,
     .by_default = always,
+    .deserves_retry = was_mistimed,
     .deserves_longer = may_leave_idle_connection,
     .sends_few = true,
     .on_server =
