@@ -42,8 +42,7 @@ class Stager {
 
   Failure send_and_prove(Duration patience) {
     const Time began = now();
-    // With nothing to release it earlier, the first request ends before the others only if it is sent before
-    // them.
+    // With no hold to release, the first request ends before the others only if it is sent before them.
     const bool staggered = hold_.kind() == HoldKind::none && unsent_ <= threshold::large_load;
     if (staggered) send_one();
     Failure failure;

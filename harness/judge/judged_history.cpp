@@ -71,7 +71,10 @@ RequestClass JudgedHistory::fault_in(const Work& work) const {
   if (stop.was_read(work) && (work.settled || !late)) return RequestClass::dropped;
   if (stop.is_within_lag(work) && (late || work.unprocessed || history.traits.keeps_serving))
     return RequestClass::turned_away;
-  if (history.has_socket_evidence) return late ? RequestClass::dropped : RequestClass::reset_in_backlog;
+  // Behind a proxy a read takes time to prove, but a socket that holds unread bytes is reset, not closed.
+  const bool closed = history.proxied && !work.upstream_reset && !work.unprocessed;
+  if (history.has_socket_evidence)
+    return late || closed ? RequestClass::dropped : RequestClass::reset_in_backlog;
   // Read or not, this one was owed an answer.
   return !late && !work.is_held() && stop.is_routed(work) ? RequestClass::dropped
                                                           : RequestClass::lost_without_evidence;

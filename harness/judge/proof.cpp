@@ -33,8 +33,7 @@ bool may_have_been_blocked(const JudgedHistory& drill) {
   queued |= ends.size() > 1 && ends.back() - ends.front() >=
                                    baseline.quickest * (std::ssize(ends) - 1) * threshold::serial_spacing;
   if (lost_unread) return queued || ends.size() == 1;
-  // If the platform has ended the traffic, no request could be lost. Then a queue is evidence enough,
-  // unless the listener closed at once.
+  // Once the traffic has ended none can be lost, so a queue is enough, unless the listener closed at once.
   const bool untested = drill.scenario.routing_lag() && !had_arrivals && stop.closed != Stop::never &&
                         stop.closed - stop.drain > threshold::prompt_close;
   return untested &&

@@ -41,8 +41,7 @@ bool Stop::is_late(const Work& work) const {
 }
 
 bool Stop::was_read(const Work& work) const {
-  // Behind a proxy we can only count reads, and with several queues we may credit the wrong request. A reset
-  // corrects that: closing a socket resets it only if it holds unread bytes.
+  // Behind a proxy we count reads, so with several queues we may credit the wrong one. A reset shows that.
   return work.read && !work.unprocessed && !(queued_ && work.upstream_reset);
 }
 

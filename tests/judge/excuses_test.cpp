@@ -100,6 +100,18 @@ TEST_CASE(
   CHECK(behind_hold.drills[1].requests[1].excuse == Excuse::our_queue);
 }
 
+TEST_CASE("behind a proxy, only a reset shows that a request was still in the backlog") {
+  const auto losing = [](bool reset) {
+    const Request unproved = Request::unread(-130ms).dropped(1ms).change([reset](Work& work) {
+      work.ending = Outcome::bad_gateway;
+      work.upstream_reset = reset;
+    });
+    return drained().with(unproved).set(&History::proxied, true);
+  };
+  CHECK(verdict_on(losing(false)) == "fail: dropped");
+  CHECK(verdict_on(losing(true)) == "fail: backlog-reset");
+}
+
 TEST_CASE("unread requests sent after the signal are a warning, if they waited for over 100 ms") {
   const auto waiting_until = [](Duration end) {
     return drained().with(Request::unread(25ms).reset(end)).closes(end);
